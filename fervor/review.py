@@ -1,0 +1,24 @@
+"""A review, as it travels from a file or a message to an alert."""
+
+import msgspec
+
+MAX_CHARACTERS = 100_000
+
+
+class Review(msgspec.Struct, omit_defaults=True, gc=False):
+    text: str
+    id: str | None = None
+    title: str | None = None
+    brand: str | None = None
+    time: str | None = None  # ISO 8601
+    rating: float | None = None  # stars out of five; never a feature
+    url: str | None = None
+
+
+def full_text(title: str | None, text: str) -> str:
+    """What the model reads: the title as a first sentence, then the text."""
+    if not title:
+        return text
+    if not text:
+        return title
+    return f"{title}. {text}" if title[-1].isalnum() else f"{title} {text}"

@@ -1,0 +1,1 @@
+"""Offline work: rated reviews in; lexicons, model bundles and evaluations out."""
