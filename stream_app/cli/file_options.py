@@ -1,0 +1,39 @@
+"""The options of every command that reads a file of reviews."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from fervor.files.layout import ROLES, Layout
+
+FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+
+OPTIONS = [
+    *(
+        click.option(f"--{role}-column", metavar="NAME", help=f"The column of the {role}.")
+        for role in ROLES
+    ),
+    click.option(
+        "--no-header", is_flag=True, help="The first row is a review; columns are 1, 2..."
+    ),
+    click.option("--scale", type=click.IntRange(2), help="The highest possible rating."),
+    click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--encoding", metavar="NAME", help="The encoding, if it is not found right."),
+]
+
+
+def file_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options to a command, whose function gets them as one `layout`."""
+
+    @functools.wraps(function)
+    def with_layout(**given: Any) -> None:
+        fields = {field.name: given.pop(field.name) for field in dataclasses.fields(Layout)}
+        function(layout=Layout(**fields), **given)
+
+    for option in reversed(OPTIONS):
+        with_layout = option(with_layout)
+    return with_layout
