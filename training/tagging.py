@@ -1,0 +1,127 @@
+"""Which words are adjectives and adverbs, and their lemmas: asked of spaCy once, kept as a table.
+
+Tagging a whole corpus would take hours. So spaCy reads a few short passages around each word of
+the vocabulary, and the word keeps its commonest reading.
+"""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from fervor.errors import FervorError
+from fervor.vocabulary import Tokens
+from training.progress import say, track
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc, Token
+
+DEFAULT_PIPELINE = "en_core_web_sm"
+ADJECTIVE, ADVERB, UNTAGGED = "A", "R", "X"
+MAX_PASSAGES = 60_000
+READINGS = 3  # of each word, as far as MAX_PASSAGES allows; common words get many more
+CONTEXT = 4  # words on each side: as far as the small pipelines' tagger looks
+
+
+class Term(NamedTuple):
+    """An entry of a lexicon."""
+
+    lemma: str
+    tag: str
+
+
+def tag_words(
+    words: Sequence[str], tokens: Tokens, *, pipeline: str | None = None, seed: int = 0
+) -> list[Term | None]:
+    """For each word of the vocabulary its term, or None if it is no adjective or adverb.
+
+    Without a pipeline for the texts' language, every word is a term of its own, tagged X.
+    """
+    frequency = np.bincount(tokens.ids, minlength=len(words))
+    frequency[[not is_word(word) for word in words]] = 0
+    commonest_first = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency)]
+
+    nlp = _load(pipeline, [words[word] for word in commonest_first[:100]])
+    if nlp is None:
+        return [
+            Term(word, UNTAGGED) if n else None for word, n in zip(words, frequency, strict=True)
+        ]
+
+    passages = list(islice(_passages(tokens.ids, commonest_first, seed), MAX_PASSAGES))
+    texts = (" ".join(words[word] or "Acme" for word in ids) for ids in passages)
+    docs = track(nlp.pipe(texts, batch_size=256), "Tagging with spaCy", len(passages))
+    readings: dict[int, Counter[Term | None]] = defaultdict(Counter)
+    for doc, ids in zip(docs, passages, strict=True):
+        for word, term in zip(ids.tolist(), _terms(doc), strict=False):
+            readings[word][term] += 1
+    return [
+        readings[word].most_common(1)[0][0] if n and word in readings else None
+        for word, n in enumerate(frequency)
+    ]
+
+
+def is_word(spelling: str) -> bool:
+    """As against punctuation, numbers, emoji and the unknown word."""
+    return spelling[:1].isalpha()
+
+
+def _load(pipeline: str | None, commonest: list[str]) -> "Language | None":
+    import spacy  # takes seconds, which only the callers that tag should pay
+
+    name = pipeline or os.environ.get("FERVOR_SPACY_PIPELINE") or DEFAULT_PIPELINE
+    untagged = "The lexicons take every word, not only adjectives and adverbs."
+    try:
+        nlp = spacy.load(name, exclude=["parser", "ner"])
+    except OSError:
+        problem = f"The spaCy pipeline {name} is not installed (python -m spacy download {name})."
+        if name != DEFAULT_PIPELINE:
+            raise FervorError(f"{problem} Install it, or correct --spacy-pipeline.") from None
+        say(f"{problem} {untagged}")
+        return None
+    # About 60 of a language's 100 commonest words are its stop words, and under 10 of another's.
+    if len(commonest) == 100 and len(nlp.Defaults.stop_words.intersection(commonest)) < 15:
+        say(
+            f"The reviews are not in the language of the spaCy pipeline ({nlp.lang}); "
+            f"--spacy-pipeline names another. {untagged}"
+        )
+        return None
+    return nlp
+
+
+def _passages(ids: np.ndarray, wanted: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    """Runs of ids that hold each wanted word once, then twice, and so on."""
+    rng = np.random.default_rng(seed)
+    places = np.zeros(ids.max(initial=0) + 1, np.int32)
+    places[ids] = np.arange(len(ids), dtype=np.int32)
+    read = np.zeros_like(places)
+    for reading in range(READINGS):
+        drawn = rng.integers(len(ids), size=min(len(ids), 5_000_000))
+        places[ids[drawn]] = drawn
+        for word in wanted:
+            if read[word] <= reading:
+                passage = ids[max(places[word] - CONTEXT, 0) : places[word] + CONTEXT + 1]
+                read[passage] += 1
+                yield passage
+
+
+def _terms(doc: "Doc") -> Iterator[Term | None]:
+    """One for each run between spaces. spaCy cuts "isn't" in two, and "not" is its adverb."""
+    term = None
+    for token in doc:
+        term = term or _term(token)
+        if token.whitespace_ or token.i == len(doc) - 1:
+            yield term
+            term = None
+
+
+def _term(token: "Token") -> Term | None:
+    # The paper's Penn tags call "not" an adverb, and the universal ones do not.
+    if token.lang_ == "en":
+        tag = {"JJ": ADJECTIVE, "RB": ADVERB}.get(token.tag_[:2])
+    else:
+        tag = {"ADJ": ADJECTIVE, "ADV": ADVERB}.get(token.pos_)
+    return Term((token.lemma_ or token.text).lower(), tag) if tag else None
