@@ -1,0 +1,1 @@
+"""The edge that faces Kafka: connections, topics, and the embedded broker."""

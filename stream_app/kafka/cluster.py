@@ -1,0 +1,166 @@
+"""The Kafka cluster that the settings name. Every connection to it is made here."""
+
+import logging
+import time
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
+from confluent_kafka.admin import AdminClient, ClusterMetadata
+from confluent_kafka.cimpl import NewTopic
+
+from fervor.errors import FervorError
+from stream_app.kafka import security
+from stream_app.kafka.topics import all_topics
+from stream_app.settings import Settings
+
+if TYPE_CHECKING:
+    from aiokafka import AIOKafkaConsumer
+
+TIMEOUT = 10  # seconds for the broker to answer at start
+log = logging.getLogger(__name__)
+
+
+class Cluster:
+    """Connects on first use. A wrong address or a refused login raises FervorError."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def embedded(self) -> bool:
+        """Whether this is librdkafka's mock cluster. Every work-around for it hangs on this."""
+        return (self._metadata.cluster_id or "").startswith("mockCluster")
+
+    def partitions(self, topic: str) -> int:
+        """How many the topic had when this process first looked."""
+        if topic not in self._metadata.topics:
+            self.create_topics(topic)
+        return len(self._metadata.topics[topic].partitions)
+
+    def create_topics(self, *topics: str) -> None:
+        """Creates those of `topics`, by default all of the app's, that are missing."""
+        configs = all_topics(self.settings)
+        missing = [name for name in topics or configs if name not in self._metadata.topics]
+        if not missing:
+            return
+        admin = AdminClient(self._config())
+        if not self.embedded:  # which has no CreateTopics, and makes a topic when asked about it
+            count = self.settings.partitions
+            new = [NewTopic(name, count, config=configs.get(name, {})) for name in missing]
+            for name, done in admin.create_topics(new, request_timeout=3 * TIMEOUT).items():
+                error = done.exception()
+                if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+                    raise FervorError(
+                        f"The topic {name} is missing, and cannot be created: "
+                        f"{error.args[0].str()} Create it, or give this user the right to."
+                    )
+        deadline = time.monotonic() + TIMEOUT
+        for name in missing:  # a new topic takes a moment to reach every broker
+            while (found := admin.list_topics(name, TIMEOUT).topics[name]).error:
+                if time.monotonic() > deadline:
+                    raise FervorError(f"The topic {name} cannot be used: {found.error.str()}")
+                time.sleep(0.1)
+            self._metadata.topics[name] = found
+
+    def producer(self, options: dict[str, Any] | None = None) -> Producer:
+        """It waits for all replicas, and partitions by key as Kafka's Java client does."""
+        return Producer(
+            self._config() | {"acks": "all", "partitioner": "murmur2_random"} | (options or {})
+        )
+
+    def consumer(self, group: str, options: dict[str, Any] | None = None) -> Consumer:
+        """It starts at the earliest message, and commits only offsets that it is given."""
+        session = round(self.settings.session_timeout * 1000)
+        defaults = {
+            "group.id": group,
+            "auto.offset.reset": "earliest",
+            "enable.auto.offset.store": False,
+            "session.timeout.ms": session,
+            "heartbeat.interval.ms": min(1000, session // 3),
+            "max.poll.interval.ms": max(300_000, session),
+            # The embedded broker sits out the whole wait, even when a message comes meanwhile.
+            "fetch.wait.max.ms": 10 if self.embedded else 500,
+            "fetch.queue.backoff.ms": 10,
+            "queued.max.messages.kbytes": 16_384,
+        }
+        return Consumer(self._config() | defaults | (options or {}))
+
+    def async_consumer(self, *topics: str, group: str | None, **options: Any) -> "AIOKafkaConsumer":
+        """The same for the event loop. Commit by hand; with no group it reads every partition."""
+        from aiokafka import AIOKafkaConsumer  # slow to import, and only the worker needs it
+        from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+
+        cluster = self
+
+        class Assignor(RoundRobinPartitionAssignor):
+            @classmethod
+            def assign(cls, metadata: Any, members: Any) -> Any:
+                cluster.wait_for_followers(len(members))
+                return super().assign(metadata, members)
+
+        session = round(self.settings.session_timeout * 1000)
+        defaults = {
+            "bootstrap_servers": self.settings.addresses,
+            "client_id": "fervor",
+            "group_id": group,
+            "auto_offset_reset": "earliest",
+            "enable_auto_commit": False,
+            "session_timeout_ms": session,
+            "heartbeat_interval_ms": min(3000, session // 3),
+            "request_timeout_ms": session + 30_000,
+            "partition_assignment_strategy": [Assignor],
+        }
+        return AIOKafkaConsumer(
+            *topics, **defaults | security.for_aiokafka(self.settings) | options
+        )
+
+    def wait_for_followers(self, members: int) -> None:
+        """The embedded broker refuses a group's member whose SyncGroup comes after the leader's."""
+        if members > 1 and self.embedded:
+            time.sleep(0.3)
+
+    def _config(self) -> dict[str, Any]:
+        return security.for_librdkafka(self.settings) | {
+            "bootstrap.servers": ",".join(self.settings.addresses),
+            "client.id": "fervor",
+            "reconnect.backoff.max.ms": 1000,
+            "socket.keepalive.enable": True,
+            "socket.nagle.disable": True,
+            "enable.metrics.push": False,
+            "logger": logging.getLogger("librdkafka"),
+        }
+
+    @cached_property
+    def _metadata(self) -> ClusterMetadata:
+        errors: list[KafkaError] = []
+        admin = AdminClient(self._config() | {"error_cb": errors.append, "log_level": 0})
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            try:
+                return admin.list_topics(timeout=TIMEOUT / 4)
+            except KafkaException:
+                admin.poll(0)
+            causes = {error.code(): error.str() for error in errors}
+            refused = causes.keys() & {KafkaError._AUTHENTICATION, KafkaError._SSL}
+            if refused or time.monotonic() > deadline:
+                raise FervorError(_explain(self.settings, causes))
+
+
+def _explain(settings: Settings, causes: dict[int, str]) -> str:
+    causes.pop(KafkaError._ALL_BROKERS_DOWN, None)
+    if cause := causes.get(KafkaError._AUTHENTICATION):
+        return (
+            f"Kafka at {settings.broker} refused the login of {settings.sasl_username}. Check "
+            f"sasl_username, sasl_mechanism and FERVOR_SASL_PASSWORD. ({cause})"
+        )
+    if cause := causes.get(KafkaError._SSL):
+        return (
+            f"TLS to Kafka at {settings.broker} failed. Check tls_ca_file, that the broker's "
+            f"certificate names this host, and whether it wants a client certificate. ({cause})"
+        )
+    cause = next(iter(causes.values()), f"no answer in {TIMEOUT} seconds")
+    return (
+        f"Cannot reach Kafka at {settings.broker}. Check --broker, and whether it wants TLS or "
+        f"SASL. `fervor broker` starts one to try things on. ({cause})"
+    )

@@ -1,0 +1,83 @@
+"""TLS and SASL, as each of the clients wants them: librdkafka, aiokafka and Faust."""
+
+import ssl
+from typing import Any
+
+from fervor.errors import FervorError
+from stream_app.settings import Settings
+
+
+def uses_tls(settings: Settings) -> bool:
+    return bool(settings.tls or settings.tls_ca_file or settings.tls_cert_file)
+
+
+def protocol(settings: Settings) -> str:
+    transport = "SSL" if uses_tls(settings) else "PLAINTEXT"
+    return f"SASL_{transport}" if settings.sasl_username else transport
+
+
+def tls_context(settings: Settings) -> ssl.SSLContext | None:
+    """It verifies the broker's certificate and hostname."""
+    if not uses_tls(settings):
+        return None
+    try:
+        context = ssl.create_default_context(cafile=settings.tls_ca_file)
+    except OSError as error:
+        raise FervorError(
+            f"Cannot read tls_ca_file {settings.tls_ca_file} as PEM certificates: {error}"
+        ) from error
+    if settings.tls_cert_file:
+        try:
+            # With no password at all, OpenSSL would prompt for one.
+            password = settings.tls_key_password or ""
+            context.load_cert_chain(settings.tls_cert_file, settings.tls_key_file, password)
+        except OSError as error:
+            raise FervorError(
+                f"Cannot load the client certificate {settings.tls_cert_file}: {error}. Check "
+                "tls_cert_file, tls_key_file and, for an encrypted key, FERVOR_TLS_KEY_PASSWORD."
+            ) from error
+    return context
+
+
+def for_librdkafka(settings: Settings) -> dict[str, Any]:
+    options: dict[str, Any] = {"security.protocol": protocol(settings)}
+    if tls_context(settings):
+        system = ssl.get_default_verify_paths()  # so that all clients trust the same authorities
+        options |= {
+            "ssl.ca.location": settings.tls_ca_file or system.cafile or system.capath,
+            "ssl.certificate.location": settings.tls_cert_file,
+            "ssl.key.location": settings.tls_key_file or settings.tls_cert_file,
+            "ssl.key.password": settings.tls_key_password,
+            "ssl.endpoint.identification.algorithm": "https",
+        }
+    if settings.sasl_username:
+        options |= {
+            "sasl.mechanism": settings.sasl_mechanism,
+            "sasl.username": settings.sasl_username,
+            "sasl.password": settings.sasl_password,
+        }
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def for_aiokafka(settings: Settings) -> dict[str, Any]:
+    return {
+        "security_protocol": protocol(settings),
+        "ssl_context": tls_context(settings),
+        "sasl_mechanism": settings.sasl_mechanism,
+        "sasl_plain_username": settings.sasl_username,
+        "sasl_plain_password": settings.sasl_password,
+    }
+
+
+def for_faust(settings: Settings) -> Any:
+    import faust  # slow to import, and only the worker needs it
+
+    context = tls_context(settings)
+    if settings.sasl_username:
+        return faust.SASLCredentials(
+            username=settings.sasl_username,
+            password=settings.sasl_password,
+            mechanism=settings.sasl_mechanism,
+            ssl_context=context,
+        )
+    return context and faust.SSLCredentials(context)

@@ -1,0 +1,27 @@
+"""Every topic that the app uses. Faust declares none of its own."""
+
+from stream_app.settings import Settings
+
+
+def tallies_topic(settings: Settings) -> str:
+    """From the scoring stage to brand monitoring: one message for many reviews."""
+    return f"{settings.group}.tallies"
+
+
+def brand_state_topic(settings: Settings) -> str:
+    """The changelog of brand monitoring's Table."""
+    return f"{settings.group}.brand-state"
+
+
+def all_topics(settings: Settings) -> dict[str, dict[str, str]]:
+    """Each topic's name, and the configuration that it is created with."""
+    return {
+        settings.reviews_topic: {},
+        settings.very_negative_topic: {},
+        settings.very_positive_topic: {},
+        settings.spikes_topic: {},
+        settings.unscored_topic: {},
+        settings.dead_letter_topic: {},
+        tallies_topic(settings): {},
+        brand_state_topic(settings): {"cleanup.policy": "compact"},
+    }

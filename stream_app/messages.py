@@ -1,0 +1,46 @@
+"""The messages that the scoring stage produces, as JSON."""
+
+import hashlib
+
+import msgspec
+
+from fervor.explanation import Features, Phrase
+from fervor.review import Review
+
+_pack = msgspec.msgpack.Encoder().encode
+
+
+class Source(msgspec.Struct, gc=False):
+    """Where a review lay in Kafka. `timestamp` is the message's, in epoch milliseconds."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+
+
+class Alert(msgspec.Struct, gc=False):
+    alert_id: str
+    label: str
+    probability: float
+    review: Review
+    evidence: list[Phrase]
+    features: Features
+    model: str
+    source: Source
+    rating_contradicts: bool = False  # the stars lie on the other side of three
+    truncated: bool = False  # the review was cut to fit the broker's size limit
+    schema: int = 1
+
+
+class Unscored(msgspec.Struct, gc=False):
+    review: Review
+    reason: str
+    source: Source
+    truncated: bool = False
+
+
+def alert_id(review: Review, label: str, source: Source) -> str:
+    """The same whenever the review is processed again, by any worker or release."""
+    identity = review.id or (source.topic, source.partition, source.offset, source.timestamp)
+    return hashlib.sha256(_pack((review.brand, identity, review.text, label))).hexdigest()[:32]
