@@ -1,8 +1,12 @@
 """What a user can say about a file. Whatever is left unsaid is found from the file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 ROLES = ("text", "title", "rating", "brand", "time", "id", "url")
+
+# Takes what the reader found out about a file, for the user to check.
+Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,10 @@ class Layout:
     day_first: bool | None = None
     sheet: str | None = None
     encoding: str | None = None
+
+    def column(self, role: str) -> str | None:
+        return getattr(self, f"{role}_column")
+
+
+def tell_nobody(message: str) -> None:
+    pass

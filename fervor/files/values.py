@@ -1,7 +1,6 @@
 """Ratings and times as people write them, in a file's cell or a message's field."""
 
 import functools
-import math
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -48,7 +47,11 @@ def stars(value: object, scale: float = 5) -> float | None:
     number, scale = rating[0], rating[1] or scale
     if not 0 < number <= scale:
         return None
-    return float(number if scale == 5 else math.ceil(number * 5 / scale))
+    if scale == 5:
+        return number
+    if number <= 1 or number == scale:  # the ends, even of a scale of two
+        return 5.0 if number == scale else 1.0
+    return (number - 0.5) * 5 // scale + 1
 
 
 def parse_time(value: object, day_first: bool | None = None) -> datetime | None:

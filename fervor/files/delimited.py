@@ -1,0 +1,118 @@
+"""CSV and TSV. Arrow reads the blocks that are regular, and a forgiving pattern the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+import pyarrow as pa
+from pyarrow import csv
+
+from fervor.errors import FervorError
+from fervor.files.header import LOOK, filled, find_header, named_header
+from fervor.files.layout import Layout, Tell
+from fervor.files.stream import parse_blocks
+from fervor.files.table import Table, from_rows
+
+SEPARATORS = (",", ";", "\t", "|")
+ONE_COLUMN = "\x1f"  # in no review, so that a comma in a lone column needs no quotes
+INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
+LINE_END = r"\r?\n|\r(?!\Z)"
+
+
+def split_rows(data: bytes, separator: str, last: bool) -> Iterator[tuple[list[str], int]]:
+    """Each whole row, and where it ends.
+
+    Quotes count only around a whole cell. Python's and Arrow's parsers take any quote that
+    starts a cell as opening it, and so swallow the rows below a review such as `"Best" ever`.
+    """
+    mark = re.escape(separator[0])
+    may_close_later = "" if last else rf'(?! *"{INSIDE_QUOTES}"? *\r?\Z)'
+    cell = rf'(?: *"({INSIDE_QUOTES})" *|{may_close_later}([^{mark}\r\n]*+))'
+    pattern = re.compile(rf"{cell}(?:({mark}{' *' * (len(separator) - 1)})|{LINE_END})".encode())
+    row, end = [], 0
+    while match := pattern.match(data, end):
+        quoted, bare, more = match.groups()
+        row.append(
+            (bare if quoted is None else quoted.replace(b'""', b'"')).decode(errors="replace")
+        )
+        end = match.end()
+        if not more:
+            yield row, end
+            row = []
+
+
+def _first_rows(head: bytes, separator: str) -> list[tuple[list[str], int]]:
+    return list(islice(split_rows(head.rstrip(b"\r\n") + b"\n", separator, True), LOOK))
+
+
+def find_separator(head: bytes, layout: Layout, is_table: bool) -> str | None:
+    """None for plain lines of text, unless the file's name says that it `is_table`."""
+    merits = {}
+    for mark in SEPARATORS:
+        rows = [row for row, _ in _first_rows(head, mark) if filled(row)] or [[]]
+        width, count = Counter(map(len, rows)).most_common(1)[0]
+        (roles, cells), index = named_header(rows, layout)
+        # In prose a space follows a comma, and a table has the same number in each line.
+        spaced = all(c[:1] in " " for row in rows[index or 0 :][:1] for c in row[1:])
+        prose = mark != "\t" and not is_table and spaced
+        regular = width > 1 and count > len(rows) * (0.5 if is_table else 0.9)
+        if (cells > 1 and (roles > 1 or regular or not prose)) or (regular and not prose):
+            merits[mark + " " * (spaced and cells > 1)] = (roles * (cells > 1), count, width)
+    lone = named_header([row for row, _ in _first_rows(head, ONE_COLUMN)], layout)[1]
+    if merits and (lone is None or max(merits.values())[0]):
+        return max(merits, key=merits.__getitem__)
+    return ONE_COLUMN if is_table or lone == 0 else None
+
+
+def read_delimited(
+    head: bytes, blocks: Iterator[bytes], separator: str, layout: Layout, tell: Tell
+) -> Iterator[Table]:
+    first = _first_rows(head, separator)
+    header = find_header([row for row, _ in first], layout)
+    if header.above:
+        tell(f"Skipped {header.above} row(s) above the header.")
+    body = head[first[header.start - 1][1] :] if header.start else head
+    yield from parse_blocks(chain([body], blocks), Parser(separator, header.names).parse)
+
+
+class Parser:
+    def __init__(self, separator: str, names: list[str]) -> None:
+        self.separator, self.names = separator, names
+        mark = re.escape(separator[0])
+        # Stops before a row with a stray quote. Whole runs of unquoted cells are skipped at once.
+        quoted = rf'(?<![^{mark}\r\n])"{INSIDE_QUOTES}"(?=[{mark}\r\n])'
+        inches = rf'(?<=[^{mark}\r\n])"'
+        self.regular = re.compile(
+            rf'(?:[^"\r\n]*+(?:(?:{quoted}|{inches})[^"\r\n]*+)*+(?:{LINE_END}))*+'.encode()
+        )
+
+    def parse(self, data: bytes, last: bool) -> tuple[Table, int]:
+        end = match.end() if (match := self.regular.match(data)) else 0
+        if end and len(self.separator) == 1 and (end == len(data) or not last):
+            with suppress(pa.ArrowInvalid):  # rows of uneven length, or bytes that are not UTF-8
+                return self._by_arrow(pa.py_buffer(data)[:end]), end
+        found = list(split_rows(data, self.separator, last))
+        rows = [row for row, _ in found if len(row) > 1 or filled(row) or len(self.names) == 1]
+        for row in rows:
+            if filled(row[len(self.names) :]):
+                raise FervorError(
+                    f"The row that starts {self.separator.join(row)[:60]!r} has {len(row)} cells, "
+                    f"and the header has {len(self.names)}. Put double quotes around a cell that "
+                    f"holds {self.separator[0]!r}, and double the quotes inside it."
+                )
+        return from_rows(rows, self.names), found[-1][1] if found else 0
+
+    def _by_arrow(self, data: pa.Buffer) -> Table:
+        table = csv.read_csv(
+            data,
+            csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1),
+            csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=len(self.names) > 1,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.string())),
+        )
+        return pa.record_batch([column.combine_chunks() for column in table.columns], self.names)

@@ -1,0 +1,76 @@
+"""Where the header of a sheet or a CSV file is: there may be a title above it, or none at all."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fervor.errors import FervorError
+from fervor.files.columns import options_by_content
+from fervor.files.layout import ROLES, Layout
+from fervor.files.names import is_usual
+from fervor.files.table import from_rows
+from fervor.files.values import parse_rating, parse_time
+
+LOOK = 50  # rows
+Rows = Sequence[Sequence[str]]
+
+
+class Header(NamedTuple):
+    names: list[str]
+    above: int  # rows with something in them, such as a title
+    start: int  # the index of the first review's row
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def named_header(rows: Rows, layout: Layout) -> tuple[tuple[int, int], int | None]:
+    """The row that names the text and the most other roles: its merit, and its index."""
+    best, index = (0, 0), None
+    for i, row in enumerate(rows):
+        roles = {role for role in ROLES for cell in row if _names(cell, role, layout)}
+        # In a single column, a review that reads "Comment" is no header.
+        set_apart = filled(row) > 1 or i == 0 or not filled(rows[i - 1])
+        merit = len(roles), filled(row)
+        if "text" in roles and set_apart and merit > best and (len(roles) > 1 or not _data(row)):
+            best, index = merit, i
+    return best, index
+
+
+def find_header(rows: Rows, layout: Layout) -> Header:
+    """`rows` are the first of the table, and not all empty."""
+    width = max(map(len, rows))
+    numbers = [str(column + 1) for column in range(width)]
+    if layout.no_header:
+        return Header(numbers if width > 1 else ["text"], 0, 0)
+    (_, cells), index = named_header(rows, layout)
+    widest = max(map(filled, rows))
+    if index is None and widest == 1 == width:
+        return Header(["text"], 0, 0)
+    if index is None or cells == 1 < widest:  # a lone "Reviews" above a table is its title
+        index = next(i for i, row in enumerate(rows) if filled(row) > 1 or widest == 1)
+        if _data(rows[index]):
+            options = options_by_content(from_rows(rows[index:], numbers))
+            raise FervorError(f"The first row is a review, not a header. Read it with: {options}")
+    return Header(_distinct(rows[index]), sum(map(any, rows[:index])), index + 1)
+
+
+def _names(cell: str, role: str, layout: Layout) -> bool:
+    given = layout.column(role) or ""
+    same = not given.isdecimal() and cell.strip().lower() == given.strip().lower() != ""
+    return same or is_usual(cell, role)
+
+
+def _data(row: Sequence[str]) -> bool:
+    """Whether a row has a number, a date or a sentence, as a header does not."""
+    return any(
+        cell.strip()[:1].isdigit() and (parse_rating(cell) or parse_time(cell, day_first=True))
+        for cell in row
+    ) or any(len(cell.split()) > 20 for cell in row)
+
+
+def _distinct(row: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, name in enumerate(row, 1):
+        names[f"{name} ({number})".strip() if name in names else name] = None
+    return list(names)

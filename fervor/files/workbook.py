@@ -1,0 +1,50 @@
+"""Workbooks: xlsx, and also xls and ods."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from fervor.errors import FervorError
+from fervor.files.header import LOOK, filled, find_header, named_header
+from fervor.files.layout import Layout, Tell
+from fervor.files.table import ROWS, Table, cell, from_rows
+
+
+def read_workbook(file: BinaryIO, layout: Layout, tell: Tell) -> Iterator[Table]:
+    """The sheet whose header looks the most like reviews, and any with the same header."""
+    sheets = _sheets(file, layout.sheet)
+    tops = {
+        name: [[cell(value) or "" for value in row] for row in rows[:LOOK]]
+        for name, rows in sheets.items()
+    }
+    tops = {name: top for name, top in tops.items() if any(map(filled, top))}
+    if not tops:
+        return
+    named = {name: named_header(top, layout) for name, top in tops.items()}
+    best = max(tops, key=lambda name: (named[name][0], len(sheets[name])))
+    names = find_header(tops[best], layout).names
+    for name, top in tops.items():
+        index = named[name][1]
+        if name != best and (index is None or top[index] != names):
+            tell(f"Skipped the sheet {name!r}. To read it, give --sheet.")
+            continue
+        header = find_header(top, layout)
+        if header.above:
+            tell(f"Skipped {header.above} row(s) above the header.")
+        for start in range(header.start, max(len(sheets[name]), header.start + 1), ROWS):
+            yield from_rows(sheets[name][start : start + ROWS], names)
+
+
+def _sheets(file: BinaryIO, only: str | None) -> dict[str, list[list]]:
+    try:
+        book = CalamineWorkbook.from_filelike(file)
+        if only is not None and only not in book.sheet_names:
+            raise FervorError(f"There is no sheet {only!r}. The sheets are {book.sheet_names}.")
+        names = book.sheet_names if only is None else [only]
+        return {name: book.get_sheet_by_name(name).to_python() for name in names}
+    except CalamineError as error:
+        raise FervorError(
+            f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it. "
+            "If it has a password, save it without one."
+        ) from None
