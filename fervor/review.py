@@ -21,4 +21,8 @@ def full_text(title: str | None, text: str) -> str:
         return text
     if not text:
         return title
-    return f"{title}. {text}" if title[-1].isalnum() else f"{title} {text}"
+    return f"{title}{after_title(title)}{text}"
+
+
+def after_title(title: str) -> str:
+    return " " if title[-1] in ".!?" else ". "

@@ -1,0 +1,67 @@
+"""A model as plain data: what turns a text into features, and the linear layer over them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fervor.vocabulary import Vocabulary
+
+DOC2VEC_SIZE = 100
+
+
+@dataclass(frozen=True)
+class Doc2Vec:
+    """A text's vector is the mean of its words' `vectors`, by their `weights`."""
+
+    vectors: np.ndarray  # [word, DOC2VEC_SIZE]
+    weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """The columns are the vocabulary's words and then these `pairs` of them.
+
+    A text's value in a column is its count over the square root of the text's tokens or,
+    with `idf`, the 2019 paper's `(1 + log tf) * idf`, the row scaled to length 1.
+    """
+
+    pairs: np.ndarray  # [pair, 2], commonest first
+    idf: np.ndarray | None = None  # [column]; 0 leaves a column out
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Everything below the last layer."""
+
+    vocabulary: Vocabulary
+    word_classes: np.ndarray  # bool [word, COUNTED]; see `fervor.kernel.tables`
+    ngrams: Ngrams
+    doc2vec: Doc2Vec
+
+    @property
+    def ngram_columns(self) -> int:
+        return len(self.vocabulary) + len(self.ngrams.pairs)
+
+    @property
+    def network_outputs(self) -> int:
+        return 0
+
+
+@dataclass(frozen=True)
+class LastLayer:
+    """Each feature's weight for each end, [feature, 2]. With `bias`, they sum to log-odds."""
+
+    ngrams: np.ndarray
+    doc2vec: np.ndarray
+    lexicon: np.ndarray  # the counts in the order of COUNTED, then their proportions
+    network: np.ndarray
+    bias: np.ndarray
+
+
+@dataclass(frozen=True)
+class Bundle:
+    extractor: Extractor
+    last_layer: LastLayer
+    thresholds: tuple[float, float]
+    about: dict[str, Any] = field(default_factory=dict)  # how it was made; plain JSON

@@ -1,0 +1,90 @@
+"""The library's front door: texts in, scores out."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fervor import storage
+from fervor.bundle import Bundle
+from fervor.compiling import compile_tables
+from fervor.errors import FervorError
+from fervor.explanation import Explanation
+from fervor.kernel.score import score_batch
+from fervor.kernel.tables import EVIDENCE, NETWORK
+from fervor.labels import ENDS
+from fervor.review import full_text
+from fervor.scores import Scores
+from fervor.utf8 import pack
+
+# Few enough that their bytes are still in the processor's cache when the kernel reads them.
+_TEXTS_AT_ONCE = 1024
+
+
+class Classifier:
+    """Tells very negative and very positive reviews from the rest. Threads may share one."""
+
+    def __init__(self, bundle: Bundle, version: str = "unsaved") -> None:
+        for end, threshold in zip(ENDS, bundle.thresholds, strict=True):
+            if not 0 <= threshold <= 1:
+                raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
+        self.version = version
+        self.thresholds = bundle.thresholds
+        self._tables = compile_tables(bundle)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        very_negative_threshold: float | None = None,
+        very_positive_threshold: float | None = None,
+    ) -> "Classifier":
+        """The model in a folder, or the bundled one, with its own thresholds or with these."""
+        bundle, version = storage.load(path)
+        negative, positive = bundle.thresholds
+        thresholds = (
+            negative if very_negative_threshold is None else very_negative_threshold,
+            positive if very_positive_threshold is None else very_positive_threshold,
+        )
+        return cls(dataclasses.replace(bundle, thresholds=thresholds), version)
+
+    def score(
+        self,
+        texts: Iterable[str],
+        titles: Iterable[str | None] | None = None,
+        explain: bool = False,
+    ) -> Scores:
+        """Score each text, with its title if given. `explain` readies `Scores.explanations`."""
+        if isinstance(texts, str):
+            raise TypeError("score takes a sequence of texts. For one, call score([text]).")
+        texts = whole = list(texts)
+        if titles is not None:
+            titles = list(titles)
+            if len(titles) != len(texts):
+                raise ValueError(f"{len(texts)} texts came with {len(titles)} titles.")
+            whole = list(map(full_text, titles, texts))
+        return Scores(self.answers(whole, NETWORK if explain else EVIDENCE), texts, titles)
+
+    def score_utf8(self, data: np.ndarray, offsets: np.ndarray) -> Scores:
+        """Score texts laid out as Arrow does: text `i` is `data[offsets[i]:offsets[i + 1]]`."""
+        offsets = np.array(offsets, np.int64)
+        content = bytes(data)
+        if offsets[0] < 0 or offsets[-1] > len(content) or (np.diff(offsets) < 0).any():
+            raise ValueError("The offsets must rise, and stay inside the data.")
+        answers = np.zeros((len(offsets) - 1, EVIDENCE))
+        score_batch(self._tables, content, offsets, answers)
+        return Scores(answers)
+
+    def explain(self, text: str, title: str | None = None) -> Explanation:
+        """The phrases that weighed most, with their spans, and the 12 lexicon features."""
+        return self.score([text], [title], explain=True).explanations([0])[0]
+
+    def answers(self, texts: Sequence[str], width: int) -> np.ndarray:
+        """The kernel's own rows, as `fervor.kernel.tables` lays them out. Training reads these."""
+        answers = np.zeros((len(texts), width))
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            end = start + _TEXTS_AT_ONCE
+            score_batch(self._tables, *pack(texts[start:end]), answers[start:end])
+        return answers

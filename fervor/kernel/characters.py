@@ -1,0 +1,109 @@
+"""One character at a time, out of UTF-8 that may hold HTML.
+
+`text` always ends in zero bytes, which stop every loop here without a test of its length.
+"""
+
+from html.entities import name2codepoint
+
+import numpy as np
+
+from fervor.kernel.alphabet import FOLDED, KIND_SHIFT, SILENT, SIZE, SYLLABLE
+from fervor.kernel.jit import step
+
+_TAG_NAMES = (
+    "a b big blockquote body br center code div em font h1 h2 h3 h4 h5 h6 hr html i img li ol p "
+    "pre s small span strike strong sub sup table tbody td th tr u ul"
+)
+_BLANK, _AMPERSAND, _HASH, _SLASH, _SEMICOLON, _OPEN, _EQUALS, _CLOSE = b" &#/;<=>"
+_LOWER = 0x20
+
+
+def _packed(name: str) -> int:
+    return int.from_bytes(name[:7].encode())
+
+
+_TAGS = np.array(sorted(map(_packed, _TAG_NAMES.split())))
+_ENTITIES, _ENTITY_CODES = np.array(
+    sorted((_packed(name), code) for name, code in {**name2codepoint, "apos": 39}.items())
+).T.copy()
+
+
+@step
+def character_at(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int]:
+    """The alphabet's entry for the character at a byte, and where the next one starts."""
+    code, after = np.int64(text[at]), at + 1
+    if code >= 0x80:
+        length = 2 + (code >= 0xE0) + (code >= 0xF0)
+        code &= 0x7F >> length
+        while after < at + length and text[after] & 0xC0 == 0x80:
+            code = code << 6 | text[after] & 0x3F
+            after += 1
+    elif code == _AMPERSAND:
+        code, after = _entity(text, at)
+    elif code == _OPEN:
+        code, after = _tag(text, at)
+    if code < SIZE:
+        return np.int64(alphabet[code]), after
+    return (SYLLABLE if code < 0x40000 else SILENT) << KIND_SHIFT | code & FOLDED, after
+
+
+@step
+def _entity(text: np.ndarray, at: int) -> tuple[int, int]:
+    """The code point of `&amp;`, `&#39;` or `&#x27;` and its end; else the ampersand itself."""
+    if text[at + 1] == _HASH:
+        base = 16 if text[at + 2] | _LOWER == ord("x") else 10
+        code, end = 0, at + 2 + (base == 16)
+        while _digit(text[end]) < base and end < at + 10:
+            code, end = code * base + _digit(text[end]), end + 1
+    else:
+        name, end = _name(text, at + 1, 0)
+        found = _position(_ENTITIES, name)
+        code = _ENTITY_CODES[found] if found >= 0 else 0
+    return (code, end + 1) if code and text[end] == _SEMICOLON else (_AMPERSAND, at + 1)
+
+
+@step
+def _tag(text: np.ndarray, at: int) -> tuple[int, int]:
+    """A space for an HTML tag and its end; else the `<` itself, as in "<3" or "<a week"."""
+    name, end = _name(text, at + 1 + (text[at + 1] == _SLASH), _LOWER)
+    if _position(_TAGS, name) < 0:
+        return _OPEN, at + 1
+    bare, attribute = True, False
+    # Stopping at the next `<` keeps a text of nothing but open tags linear.
+    while text[end] != _CLOSE and text[end] != _OPEN and text[end]:
+        bare &= text[end] == _BLANK or text[end] == _SLASH
+        attribute |= text[end] == _EQUALS
+        end += 1
+    return (_BLANK, end + 1) if text[end] == _CLOSE and (bare or attribute) else (_OPEN, at + 1)
+
+
+@step
+def _name(text: np.ndarray, at: int, case: int) -> tuple[int, int]:
+    """The first seven of a run of letters and digits as one number, and the run's end."""
+    name, end = 0, at
+    while _digit(text[end]) < 36:
+        if end < at + 7:
+            name = name << 8 | text[end] | case
+        end += 1
+    return name, end
+
+
+@step
+def _digit(byte: int) -> int:
+    """A byte's value in base 36, or 36."""
+    if ord("0") <= byte <= ord("9"):
+        return byte - ord("0")
+    return (byte | _LOWER) - ord("a") + 10 if ord("a") <= byte | _LOWER <= ord("z") else 36
+
+
+@step
+def _position(ordered: np.ndarray, value: int) -> int:
+    """Where a value is, or -1. Bisects by hand: numba's own takes seconds to compile."""
+    low, high = 0, len(ordered) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if ordered[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low if ordered[low] == value else -1

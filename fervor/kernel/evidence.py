@@ -1,0 +1,108 @@
+"""The phrases that push a text furthest toward one end."""
+
+import numpy as np
+from numba import uint64
+
+from fervor.kernel.jit import step
+from fervor.kernel.lanes import load, total
+from fervor.kernel.scan import PAUSE, Scanned
+from fervor.kernel.tables import CLASSES, EVIDENCE, NEGATIONS, PHRASES, ROW, Tables
+
+_LONGEST = 5  # tokens
+_JOINS = 0.2  # of a phrase's heaviest token, for a neighbour to join it
+_MATTERS = 0.15  # of the first phrase's heaviest token, for another phrase to be given
+_BARRED = np.float32(-1e9)
+
+
+@step
+def weigh_tokens(
+    tables: Tables,
+    tokens: Scanned,
+    ids: np.ndarray,
+    pairs: np.ndarray,
+    count: int,
+    end: int,
+    factors: np.ndarray,
+    scale: float,
+    pushes: np.ndarray,
+) -> None:
+    """Each token's share of an end's log-odds. The two words of a pair take half each."""
+    of_row, half, after = load(factors, end * ROW, ROW), np.float32(scale / 2), np.float32(0)
+    for back in range(count):
+        at = uint64(count - 1 - back)
+        before = tables.ngram_weights[uint64(pairs[at]), uint64(end)] * half
+        push = total(load(tables.rows, ids[at] * ROW, ROW) * of_row) + before + after
+        pushes[at] = push + _BARRED * np.float32(tokens.shapes[at] & PAUSE)
+        after = before
+
+
+@step
+def write_phrases(
+    tables: Tables,
+    tokens: Scanned,
+    ids: np.ndarray,
+    pushes: np.ndarray,
+    count: int,
+    answers: np.ndarray,
+) -> None:
+    """Grow a phrase around the heaviest token, strike it out, and repeat."""
+    least = np.float32(0)
+    for phrase in range(PHRASES):
+        peak, most = 0, least
+        for at in range(uint64(count)):
+            if pushes[at] > most:
+                peak, most = np.int64(at), pushes[at]
+        if most == least:
+            break
+        least = max(least, np.float32(_MATTERS * most))
+        first, last = _grow(tables, ids, pushes, count, peak)
+        slot = EVIDENCE + 3 * phrase
+        answers[slot] = characters(tokens.text, 0, tokens.starts[first])
+        length = characters(tokens.text, tokens.starts[first], tokens.ends[last])
+        answers[slot + 1] = answers[slot] + length
+        for at in range(first, last + 1):
+            answers[slot + 2] += pushes[at]
+            pushes[at] = _BARRED
+
+
+@step
+def _grow(
+    tables: Tables, ids: np.ndarray, pushes: np.ndarray, count: int, peak: int
+) -> tuple[int, int]:
+    """The first and last token of the phrase around a peak, within its clause."""
+    first = last = peak
+    while last - first + 1 < _LONGEST:
+        left = pushes[first - 1] if first else _BARRED
+        right = pushes[last + 1] if last + 1 < count else _BARRED
+        if max(left, right) > _JOINS * pushes[peak]:
+            first, last = (first - 1, last) if left > right else (first, last + 1)
+        elif _bridges(pushes, count, last + 1, last + 2, peak):
+            last += 2
+        elif _bridges(pushes, count, first - 1, first - 2, peak):
+            first -= 2
+        else:
+            break
+    # "worth it" would mislead where the text says "not worth it", and "never" alone says little.
+    for at in range(first - 1, max(first - 3, -1), -1):
+        if pushes[at] <= _BARRED:
+            break
+        if tables.rows[ids[at], CLASSES + NEGATIONS]:
+            first = at
+    if tables.rows[ids[last], CLASSES + NEGATIONS] and last + 1 < count:
+        last += pushes[last + 1] > _BARRED
+    return first, last
+
+
+@step
+def _bridges(pushes: np.ndarray, count: int, light: int, beyond: int, peak: int) -> bool:
+    """Whether a light word leads to a heavy one, as "of" does in "waste of money"."""
+    return 0 <= beyond < count and pushes[light] + pushes[beyond] > 2 * _JOINS * pushes[peak]
+
+
+@step
+def characters(data: np.ndarray, start: int, end: int) -> int:
+    """How many characters the bytes hold: all but those that continue one."""
+    count = np.int32(0)
+    for at in range(uint64(start), uint64(end)):
+        count = np.int32(count + (data[at] & 0xC0 != 0x80))
+    return count

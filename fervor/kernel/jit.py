@@ -1,0 +1,38 @@
+"""How the kernel is compiled, and where the machine code is kept between runs."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+
+# numba notices a change to a cached function's own file but not to the files that it calls,
+# so the cache is named for all of them. It is the user's, as an install may be read-only.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("fervor")) / (
+    "kernel-" + hashlib.sha256(_SOURCES).hexdigest()[:16]
+)
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+
+
+def entry(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls."""
+    others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # nowhere to write: compile in each process
+        return numba.njit(**_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = others
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a function that only the kernel calls.
+
+    It allocates nothing, and so is spared an atomic count on every array that it is handed.
+    """
+    return numba.njit(
+        _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    )(function)

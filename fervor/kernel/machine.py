@@ -1,0 +1,46 @@
+"""The few operations that numba has no word for, in LLVM's portable instructions."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def address(context: Any, builder: Any, kind: Any, array: Any, index: Any, item: Any) -> Any:
+    """A pointer to `item`s, at a flat index of an array."""
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), item.as_pointer())
+
+
+@intrinsic
+def eight_bytes(typing: Any, text: Any, at: Any) -> Any:
+    """`text[at:at + 8]` as one number, first byte lowest."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(address(context, builder, text, *args, ir.IntType(64)), align=1)
+
+    return types.uint64(text, types.int64), build
+
+
+@intrinsic
+def trailing_zeros(typing: Any, number: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return number(number), build
+
+
+@intrinsic
+def copy_bytes(typing: Any, target: Any, source: Any, start: Any, size: Any) -> Any:
+    """`target[:size] = source[start:start + size]`, with no test for overlap."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        byte = ir.IntType(8)
+        to = address(context, builder, target, args[0], cgutils.intp_t(0), byte)
+        cgutils.raw_memcpy(
+            builder, to, address(context, builder, source, *args[1:3], byte), args[3], 1
+        )
+
+    return types.void(target, source, types.int64, types.int64), build

@@ -1,0 +1,170 @@
+"""A batch of UTF-8 texts to their probabilities: scan, identify, look up, add.
+
+Each text is worked out alone and in a fixed order, so its batch cannot change its score.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import float32, uint64
+
+from fervor.kernel import tables as layout
+from fervor.kernel.evidence import characters, weigh_tokens, write_phrases
+from fervor.kernel.jit import entry, step
+from fervor.kernel.lanes import full, load, store, total
+from fervor.kernel.ngrams import find_pairs, sum_tf_idf, sum_weights
+from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
+from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables
+from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
+from fervor.labels import NEITHER, VERY_NEGATIVE, VERY_POSITIVE
+
+
+class Work(NamedTuple):
+    """Room for one text's working, used again for each text of a batch."""
+
+    ids: np.ndarray
+    pairs: np.ndarray
+    pushes: np.ndarray
+    seen: np.ndarray
+    sums: np.ndarray  # of the words' rows
+    factors: np.ndarray  # [end, ROW]: what each of those sums is worth in this text
+    dense: np.ndarray
+
+
+@entry
+def score_batch(tables: Tables, data: np.ndarray, offsets: np.ndarray, answers: np.ndarray) -> None:
+    """Fill a row of `answers`, which start as zeros, for each text."""
+    size = min(longest(offsets), 4 * tables.max_characters) + 1
+    tokens = room_to_scan(size)
+    work = Work(
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size, np.float32),
+        np.zeros(len(tables.idf), np.int32),
+        np.empty(ROW, np.float32),
+        np.zeros((2, ROW), np.float32),
+        np.empty(tables.dense_weights.shape[1], np.float32),
+    )
+    _score_each(tables, data, offsets, tokens, work, answers)
+
+
+@step
+def _score_each(
+    tables: Tables,
+    data: np.ndarray,
+    offsets: np.ndarray,
+    tokens: Scanned,
+    work: Work,
+    answers: np.ndarray,
+) -> None:
+    for row in range(len(answers)):
+        count, refusal = _read(tables, data, offsets[row], offsets[row + 1], tokens, work.ids)
+        if refusal:
+            answers[row, 0] = answers[row, 1] = np.nan
+            answers[row, layout.OUTCOME] = refusal
+        else:
+            _score(tables, tokens, work, count, answers[row])
+
+
+@step
+def _read(
+    tables: Tables, data: np.ndarray, start: int, end: int, tokens: Scanned, ids: np.ndarray
+) -> tuple[int, int]:
+    """How many tokens a text has, and the reason not to score it, or 0."""
+    limit = tables.max_characters
+    if end - start > limit and (end - start > 4 * limit or characters(data, start, end) > limit):
+        return 0, layout.TOO_LONG
+    count = scan(data, start, end, tables.alphabet, tokens)
+    if not count:
+        return 0, layout.EMPTY
+    count, nativeness = identify(tokens, count, tables.spellings, ids)
+    if nativeness < FOREIGN_BELOW:
+        return 0, layout.OTHER_LANGUAGE
+    for at in range(count):
+        if ids[at] != UNKNOWN and not tokens.shapes[at] & PAUSE:
+            return count, 0
+    return 0, layout.NO_KNOWN_WORDS
+
+
+@step
+def _score(tables: Tables, tokens: Scanned, work: Work, count: int, answers: np.ndarray) -> None:
+    words = _sum_rows(tables, tokens, work, count)
+    negative, positive, scale = _ngrams(tables, work, count)
+    negative += _other_log_odds(tables, work, VERY_NEGATIVE)
+    positive += _other_log_odds(tables, work, VERY_POSITIVE)
+    answers[0], answers[1] = 1 / (1 + np.exp(-negative)), 1 / (1 + np.exp(-positive))
+    outcome = _label(answers[0], answers[1], tables.thresholds)
+    answers[layout.OUTCOME] = outcome
+    if len(answers) > layout.EVIDENCE:
+        end = np.int64(positive > negative) if outcome == NEITHER else outcome
+        _set_factors(tables, work, end, words, scale)
+        weigh_tokens(
+            tables, tokens, work.ids, work.pairs, count, end, work.factors, scale, work.pushes
+        )
+        write_phrases(tables, tokens, work.ids, work.pushes, count, answers)
+        for at in range(len(answers) - layout.LEXICON):
+            answers[layout.LEXICON + at] = work.dense[at]
+
+
+@step
+def _sum_rows(tables: Tables, tokens: Scanned, work: Work, count: int) -> int:
+    """Add up the words' rows, and write the counts and proportions. Returns the words."""
+    sums = full(float32(0), ROW)
+    words = uppercase = elongated = 0
+    for at in range(uint64(count)):
+        sums = sums + load(tables.rows, work.ids[at] * ROW, ROW)
+        words += tokens.shapes[at] & WORD != 0
+        uppercase += tokens.shapes[at] & UPPERCASE != 0
+        elongated += tokens.shapes[at] & ELONGATED != 0
+    store(work.sums, 0, sums)
+    work.sums[CLASSES + layout.UPPERCASE_WORDS] = uppercase
+    work.sums[CLASSES + layout.ELONGATIONS] = elongated
+    words = max(words, 1)
+    for at in range(COUNTS):
+        work.dense[at] = work.sums[CLASSES + at]
+        work.dense[COUNTS + at] = min(work.sums[CLASSES + at] / words, 1)
+    return words
+
+
+@step
+def _ngrams(tables: Tables, work: Work, count: int) -> tuple[float, float, float]:
+    """The n-grams' log-odds for each end, and the scale by which one's weight counts."""
+    weights = tables.ngram_weights
+    find_pairs(work.ids, count, tables.pairs, work.pairs)
+    if len(tables.idf):
+        of_words = sum_tf_idf(work.ids, count, weights, tables.idf, work.seen)
+        of_pairs = sum_tf_idf(work.pairs, count, weights, tables.idf, work.seen)
+        scale = 1 / np.sqrt(of_words[2] + of_pairs[2] or 1)
+        return (of_words[0] + of_pairs[0]) * scale, (of_words[1] + of_pairs[1]) * scale, scale
+    negative, positive = sum_weights(work.pairs, count, weights)
+    scale = 1 / np.sqrt(count)
+    negative, positive = negative + work.sums[layout.NGRAM], positive + work.sums[layout.NGRAM + 1]
+    return negative * scale, positive * scale, scale
+
+
+@step
+def _other_log_odds(tables: Tables, work: Work, end: int) -> float:
+    """The bias, Doc2Vec, the lexicon features and the network."""
+    share = work.sums[layout.DOC2VEC_SHARE] or 1
+    log_odds = tables.bias[end] + work.sums[layout.DOC2VEC + end] / share
+    for at in range(0, len(work.dense), ROW):
+        weights = load(tables.dense_weights, end * len(work.dense) + at, ROW)
+        log_odds += total(load(work.dense, at, ROW) * weights)
+    return log_odds
+
+
+@step
+def _set_factors(tables: Tables, work: Work, end: int, words: int, scale: float) -> None:
+    factors, weights = work.factors[end], tables.dense_weights[end]
+    factors[layout.NGRAM + end] = scale
+    factors[layout.DOC2VEC + end] = 1 / (work.sums[layout.DOC2VEC_SHARE] or 1)
+    for at in range(COUNTS):
+        factors[CLASSES + at] = weights[at] + weights[COUNTS + at] / words
+
+
+@step
+def _label(negative: float, positive: float, thresholds: tuple[float, float]) -> int:
+    """Should both ends pass their thresholds, the higher probability wins."""
+    if positive >= thresholds[1] and (positive > negative or negative < thresholds[0]):
+        return VERY_POSITIVE
+    return VERY_NEGATIVE if negative >= thresholds[0] else NEITHER

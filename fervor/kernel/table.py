@@ -1,0 +1,44 @@
+"""A hash table in one array, from a word's key or a pair of words to a small number.
+
+A slot holds 36 bits of the key above 28 of the value, so a look-up touches one cache line.
+"""
+
+import numpy as np
+from numba import uint64
+
+from fervor.kernel.jit import entry, step
+
+_VALUE_BITS = np.uint64(28)
+_VALUE = np.uint64((1 << 28) - 1)
+
+
+def build_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Values are above 0. Early keys are found fastest, and the first of two equal keys wins."""
+    table = np.zeros(1 << (3 * len(keys)).bit_length(), np.uint64)
+    _fill(table, keys.astype(np.uint64), values.astype(np.uint64))
+    return table
+
+
+@entry
+def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    for index in range(len(keys)):
+        slot = _slot(table, keys[index])
+        if not table[slot]:
+            table[slot] = keys[index] << _VALUE_BITS | values[index]
+
+
+@step
+def look_up(table: np.ndarray, key: int) -> int:
+    """The key's value, or 0."""
+    return np.int64(table[_slot(table, key)] & _VALUE)
+
+
+@step
+def _slot(table: np.ndarray, key: int) -> int:
+    """Where the key is, or the empty slot where it would go."""
+    last, mark = uint64(len(table) - 1), key << _VALUE_BITS
+    slot = key * uint64(0x9E3779B97F4A7C15) >> uint64(36) & last
+    # One test for both "found" and "empty", as the processor cannot guess which it will be.
+    while min(table[slot] ^ mark, table[slot]) > _VALUE:
+        slot = slot + uint64(1) & last
+    return slot

@@ -1,0 +1,81 @@
+"""The words that a model knows, and texts as sequences of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fervor.errors import FervorError
+from fervor.kernel.scan import scan_all
+from fervor.kernel.table import build_table
+from fervor.kernel.words import ID_BITS, NEUTRAL, identify_all
+from fervor.utf8 import pack
+
+_TEXTS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Many texts end to end: text `i` is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    ids: np.ndarray
+    shapes: np.ndarray
+    offsets: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        lengths = self.lengths[rows]
+        offsets = _offsets(lengths)
+        places = np.repeat(self.offsets[:-1][rows] - offsets[:-1], lengths)
+        places += np.arange(offsets[-1])
+        return Tokens(self.ids[places], self.shapes[places], offsets)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Spellings and the words that they stand for. Word 0 is every unknown word and every name.
+
+    The first `size - 1` spellings are words 1, 2, 3 and so on, commonest first. The rest are
+    misspellings, and `corrections` has their words.
+    """
+
+    alphabet: np.ndarray
+    spellings: np.ndarray  # UTF-8, a line each
+    corrections: np.ndarray
+    nativeness: np.ndarray  # of each spelling; see `fervor.kernel.words`
+
+    def __len__(self) -> int:
+        return len(self.nativeness) - len(self.corrections) + 1
+
+    @cached_property
+    def words(self) -> list[str]:
+        return ["", *self.spellings.tobytes().decode().split("\n")[: len(self) - 1]]
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """Built from the spellings, so that a bundle does not depend on how they are hashed."""
+        tokens, count = scan_all(self.spellings.tobytes(), self.alphabet)
+        if count != len(self.nativeness):
+            raise FervorError("The model's vocabulary is damaged. Copy or train the model again.")
+        ids = np.concatenate([np.arange(1, len(self)), self.corrections])
+        values = ids | (self.nativeness.astype(np.int64) + NEUTRAL) << ID_BITS
+        return build_table(tokens.keys[:count], values)
+
+    def encode(self, texts: Sequence[str]) -> Tokens:
+        parts = []
+        for start in range(0, max(len(texts), 1), _TEXTS_AT_ONCE):
+            batch = pack(texts[start : start + _TEXTS_AT_ONCE])
+            parts.append([part.copy() for part in identify_all(*batch, self.alphabet, self.table)])
+        ids, shapes, lengths = map(np.concatenate, zip(*parts, strict=True))
+        return Tokens(ids, shapes, _offsets(lengths))
+
+
+def _offsets(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)

@@ -1,0 +1,65 @@
+"""Texts as the features that a last layer weighs, read by the kernel that will serve them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from fervor.bundle import Bundle, Doc2Vec, Extractor, LastLayer
+from fervor.classifier import Classifier
+from fervor.kernel.tables import LEXICON, NETWORK
+from fervor.vocabulary import Tokens
+from training.ngrams import ngram_rows
+
+
+@dataclass(frozen=True)
+class FeatureRows:
+    """A row for each text, in the groups of `LastLayer`."""
+
+    ngrams: sparse.csr_matrix
+    doc2vec: np.ndarray
+    lexicon: np.ndarray
+    network: np.ndarray
+    readable: np.ndarray  # False where the text would be unscored: leave it out of any fit
+
+    def take(self, rows: np.ndarray) -> "FeatureRows":
+        return FeatureRows(**{name: part[rows] for name, part in vars(self).items()})
+
+    def log_odds(self, layer: LastLayer) -> np.ndarray:
+        """What the kernel gives with this last layer, [text, end]."""
+        groups = ("ngrams", "doc2vec", "lexicon", "network")
+        return layer.bias + sum(getattr(self, name) @ getattr(layer, name) for name in groups)
+
+
+def extract(extractor: Extractor, texts: Sequence[str]) -> FeatureRows:
+    reader = Classifier(Bundle(extractor, blank_layer(extractor), (1, 1)))
+    answers = reader.answers(texts, NETWORK + extractor.network_outputs)
+    tokens = extractor.vocabulary.encode(texts)
+    return FeatureRows(
+        ngrams=ngram_rows(tokens, len(extractor.vocabulary), extractor.ngrams),
+        doc2vec=_mean_vectors(extractor.doc2vec, tokens),
+        lexicon=answers[:, LEXICON:NETWORK].astype(np.float32),
+        network=answers[:, NETWORK:].astype(np.float32),
+        readable=~np.isnan(answers[:, 0]),
+    )
+
+
+def blank_layer(extractor: Extractor) -> LastLayer:
+    """All zeros. Fill groups in with `dataclasses.replace`."""
+    return LastLayer(
+        ngrams=np.zeros((extractor.ngram_columns, 2), np.float32),
+        doc2vec=np.zeros((extractor.doc2vec.vectors.shape[1], 2), np.float32),
+        lexicon=np.zeros((NETWORK - LEXICON, 2), np.float32),
+        network=np.zeros((extractor.network_outputs, 2), np.float32),
+        bias=np.zeros(2, np.float32),
+    )
+
+
+def _mean_vectors(doc2vec: Doc2Vec, tokens: Tokens) -> np.ndarray:
+    shares = sparse.csr_matrix(
+        (doc2vec.weights[tokens.ids].astype(np.float32), tokens.ids, tokens.offsets),
+        shape=(len(tokens), len(doc2vec.weights)),
+    )
+    totals = np.asarray(shares.sum(axis=1))
+    return shares @ doc2vec.vectors.astype(np.float32) / np.where(totals, totals, 1)

@@ -1,0 +1,1 @@
+"""The small network whose outputs join the last layer. Only this package needs JAX."""
