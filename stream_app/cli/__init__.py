@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from fervor.errors import FervorError
+from stream_app.terminal import printable
 
 EXTRAS = {
     "train": {"gensim", "matplotlib", "scipy", "sklearn", "spacy"},
@@ -25,11 +26,6 @@ def examples(*lines: str) -> str:
 def tell(message: str) -> None:
     """Messages go to standard error, as standard output is for data."""
     click.echo(printable(message), err=True)
-
-
-def printable(text: str) -> str:
-    """`text` without the control characters that a terminal would obey, but for line ends."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 class Commands(click.Group):

@@ -11,6 +11,10 @@ from fervor.files.layout import ROLES, Layout
 
 FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
+rate_option = click.option(
+    "--rate", type=click.FloatRange(0, min_open=True), metavar="N", help="Reviews a second."
+)
+
 OPTIONS = [
     *(
         click.option(f"--{role}-column", metavar="NAME", help=f"The column of the {role}.")

@@ -1,0 +1,61 @@
+"""`fervor score`: a file's reviews, scored with no broker."""
+
+import click
+
+from fervor.files.layout import Layout
+from stream_app.cli import examples, tell
+from stream_app.cli.file_options import FILE, file_options
+from stream_app.cli.setting_options import setting_options
+from stream_app.settings import Settings
+
+
+@click.command(
+    "score",
+    epilog=examples(
+        'fervor score --text "Broke on day one. Never again."',
+        "fervor score reviews.xlsx --format csv > scored.csv",
+        "fervor score - --format jsonl --explain < reviews.jsonl",
+    ),
+)
+@click.argument("file", type=FILE, required=False)
+@click.option("--text", "texts", multiple=True, help="Score this, not a file. May be repeated.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "jsonl", "csv"]),
+    default="table",
+    show_default=True,
+)
+@click.option("--explain", is_flag=True, help="Add the phrases that weighed most.")
+@setting_options("model", "very_negative_threshold", "very_positive_threshold")
+@file_options
+def command(
+    file: str | None,
+    texts: tuple[str, ...],
+    form: str,
+    explain: bool,
+    settings: Settings,
+    layout: Layout,
+) -> None:
+    """Score a file of reviews, with no broker.
+
+    FILE is CSV, TSV, xlsx, JSON, JSON Lines, Parquet or lines of text, or - for standard input.
+    One row comes out for each review, in order.
+    """
+    if (file is None) == (not texts):
+        raise click.UsageError('Give either a FILE (- for standard input) or --text "...".')
+
+    from fervor import Classifier
+    from stream_app.offline.output import score_file, score_texts
+
+    model = Classifier.load(
+        settings.model,
+        very_negative_threshold=settings.very_negative_threshold,
+        very_positive_threshold=settings.very_positive_threshold,
+    )
+    if file is None:
+        score_texts(model, texts, form, explain or form == "table")
+    else:
+        counts = score_file(model, file, layout, form, explain, tell)
+        by_label = ", ".join(f"{count:,} {label}" for label, count in counts.items())
+        tell(f"Scored {sum(counts.values()):,} review(s): {by_label}.")
