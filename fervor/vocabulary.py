@@ -43,7 +43,7 @@ class Vocabulary:
     """Spellings and the words that they stand for. Word 0 is every unknown word and every name.
 
     The first `size - 1` spellings are words 1, 2, 3 and so on, commonest first. The rest are
-    misspellings, and `corrections` has their words.
+    misspellings and names, and `corrections` has their words.
     """
 
     alphabet: np.ndarray

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 _WORDS_CORRECTED = 5000
+_LEAST_COUNT = 20
 _SOUND_ALIKE = ("aeiouy", "csz", "ck")
 _TRIPLED = re.compile(r"(.)\1\1")
 # A spelling that the corpus uses more than this, or nearly as much as the word, is its own word.
@@ -17,7 +18,7 @@ def misspellings(
     """Each slip and the word that it stands for. `words` come commonest first, and those win."""
     slips: dict[str, str] = {}
     for word in words[:_WORDS_CORRECTED]:
-        if word.isalpha() and len(word) > 1 and word not in slips:
+        if word.isalpha() and len(word) > 1 and counts[word] >= _LEAST_COUNT and word not in slips:
             rare = min(_OWN_WORD_COUNT, _OWN_WORD_SHARE * counts[word])
             for slip in _slips(word):
                 if counts.get(slip, 0) <= rare and slip not in names and not _TRIPLED.search(slip):

@@ -8,11 +8,13 @@ import numpy as np
 
 from fervor.kernel.alphabet import build_alphabet
 from fervor.kernel.scan import CAPITALISED, NUMBER, UPPERCASE, WORD, scan_all
+from fervor.kernel.words import UNKNOWN
 from fervor.vocabulary import Vocabulary
 from training.spelling import misspellings
 
 _TEXTS_AT_ONCE = 20_000
 _LONGEST_WORD = 40  # bytes
+_NAME_NATIVENESS = -5
 
 
 @dataclass
@@ -37,13 +39,15 @@ def build_vocabulary(texts: Sequence[str], *, size: int = 30_000, min_count: int
     common = [usage for usage in common if usage.spelling not in slips]
     ids = {usage.spelling: id_ for id_, usage in enumerate(common, 1)}
     slips = {slip: word for slip, word in slips.items() if word in ids}
+    known_names = [u.spelling for u in usages if u.spelling in names][: size // 2]
     total = sum(counts.values())
     nativeness = [_nativeness(u.spelling, u.count / total) if u.is_word else 0 for u in common]
-    nativeness += [_slip_nativeness(slip) for slip in slips]
+    nativeness += [_slip_nativeness(slip) for slip in slips] + [_NAME_NATIVENESS] * len(known_names)
+    corrections = [ids[word] for word in slips.values()] + [UNKNOWN] * len(known_names)
     return Vocabulary(
         alphabet=build_alphabet(),
-        spellings=np.frombuffer("\n".join([*ids, *slips]).encode(), np.uint8),
-        corrections=np.array([ids[word] for word in slips.values()], np.int32),
+        spellings=np.frombuffer("\n".join([*ids, *slips, *known_names]).encode(), np.uint8),
+        corrections=np.array(corrections, np.int32),
         nativeness=np.array(nativeness, np.int8),
     )
 
@@ -110,7 +114,7 @@ def _nativeness(spelling: str, frequency: float) -> int:
     needs no foreign text to learn from, so it holds for languages never seen.
     """
     by_chance = 0.3 * 7.0 ** -min(len(spelling.encode()), 7)
-    return round(10 * np.clip(np.log(frequency / by_chance), -2.5, 2.5))
+    return round(10 * np.clip(np.log(frequency / by_chance), -1.5, 2.5))
 
 
 def _slip_nativeness(slip: str) -> int:

@@ -16,6 +16,7 @@ _TAG_NAMES = (
 )
 _BLANK, _AMPERSAND, _HASH, _SLASH, _SEMICOLON, _OPEN, _EQUALS, _CLOSE = b" &#/;<=>"
 _LOWER = 0x20
+_LONGEST_TAG = 500  # bytes; one left open must not swallow the text after it
 
 
 def _packed(name: str) -> int:
@@ -69,8 +70,7 @@ def _tag(text: np.ndarray, at: int) -> tuple[int, int]:
     if _position(_TAGS, name) < 0:
         return _OPEN, at + 1
     bare, attribute = True, False
-    # Stopping at the next `<` keeps a text of nothing but open tags linear.
-    while text[end] != _CLOSE and text[end] != _OPEN and text[end]:
+    while text[end] != _CLOSE and text[end] != _OPEN and text[end] and end < at + _LONGEST_TAG:
         bare &= text[end] == _BLANK or text[end] == _SLASH
         attribute |= text[end] == _EQUALS
         end += 1

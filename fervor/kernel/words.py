@@ -14,14 +14,14 @@ ID = (1 << ID_BITS) - 1
 # Nativeness is the log-odds that a word is of the language, in tenths, kept above zero by NEUTRAL.
 NEUTRAL = 128
 _UNKNOWN_WORD, _LIKELY_NAME = -25, -8
-FOREIGN_BELOW = -45
+FOREIGN_BELOW = -35
 
 
 @step
 def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) -> tuple[int, int]:
     """Write each token's word to `ids`. Return how many remain, and their summed nativeness.
 
-    Names are not in a vocabulary. A run of unknown tokens becomes one, with no case, so that
+    Names are the unknown word too. A run of unknown tokens becomes one, with no case, so that
     "Ana", "IKEA" and "Acme Widgets" all read alike and cannot sway a score.
     """
     # All look-ups come first: nothing here waits on one, so their cache misses overlap.
@@ -32,9 +32,9 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
         value, shape = ids[at], tokens.shapes[at]
         if value:
             nativeness += (value >> ID_BITS) - NEUTRAL
-        else:
-            if shape & WORD and not shape & NUMBER:
-                nativeness += _LIKELY_NAME if shape & CAPITALISED else _UNKNOWN_WORD
+        elif shape & WORD and not shape & NUMBER:
+            nativeness += _LIKELY_NAME if shape & CAPITALISED else _UNKNOWN_WORD
+        if value & ID == UNKNOWN:
             if kept and ids[kept - uint64(1)] == UNKNOWN:
                 tokens.ends[kept - uint64(1)] = tokens.ends[at]
                 continue
