@@ -7,6 +7,7 @@ import msgspec
 from fervor.explanation import Features, Phrase
 from fervor.review import Review
 
+DEAD_LETTER_HEADERS = ("reason", "detail", "source", "truncated")
 _pack = msgspec.msgpack.Encoder().encode
 
 

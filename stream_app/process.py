@@ -15,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from fervor.errors import FervorError
 from stream_app.settings import Settings
 
-WORKER = (sys.executable, "-m", "stream_app", "worker")
+WORKER = (sys.executable, "-P", "-m", "stream_app", "worker")
 
 
 def free_port() -> int:

@@ -3,6 +3,7 @@
 A flag wins over a variable, and a variable over the TOML file.
 """
 
+# ruff: noqa: RUF009 (`setting` returns a dataclasses.field)
 import dataclasses
 import difflib
 import os

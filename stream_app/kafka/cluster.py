@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
     from aiokafka import AIOKafkaConsumer
 
 TIMEOUT = 10  # seconds for the broker to answer at start
-log = logging.getLogger(__name__)
 
 
 class Cluster:
@@ -144,10 +145,19 @@ class Cluster:
             causes = {error.code(): error.str() for error in errors}
             refused = causes.keys() & {KafkaError._AUTHENTICATION, KafkaError._SSL}
             if refused or time.monotonic() > deadline:
-                raise FervorError(_explain(self.settings, causes))
+                raise FervorError(_why_not(self.settings, causes))
 
 
-def _explain(settings: Settings, causes: dict[int, str]) -> str:
+@contextmanager
+def explained(problem: str) -> Iterator[None]:
+    """Turns the client's exception into a message for the user."""
+    try:
+        yield
+    except KafkaException as error:
+        raise FervorError(f"{problem}: {error.args[0].str()}") from error
+
+
+def _why_not(settings: Settings, causes: dict[int, str]) -> str:
     causes.pop(KafkaError._ALL_BROKERS_DOWN, None)
     if cause := causes.get(KafkaError._AUTHENTICATION):
         return (

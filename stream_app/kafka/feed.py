@@ -1,11 +1,12 @@
 """Publishing to the review topic, without outrunning what the embedded broker can hold."""
 
+import functools
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster
@@ -23,26 +24,14 @@ def publish(
     *,
     rate: float | None = None,
     tell: Callable[[str], None] = lambda message: None,
+    waiting: Callable[[], None] = lambda: None,
 ) -> int:
-    """Sends `values`, `rate` a second or at full speed. Returns once all are confirmed."""
-    topic = cluster.settings.reviews_topic
-    sizes = [0] * cluster.partitions(topic)
-    errors: list[KafkaError] = []
-    producer = cluster.producer(
-        {
-            "enable.idempotence": True,
-            "message.max.bytes": 100_000_000,  # the broker's own limit decides
-            "delivery.report.only.error": True,
-            "on_delivery": lambda error, message: errors.append(error),
-        }
-    )
+    """Sends `values`, `rate` a second or at full speed. Returns once all are confirmed.
 
-    def confirm() -> None:
-        while producer.flush(0.5):  # in steps, so that Ctrl-C is heard
-            pass
-        if errors:
-            raise FervorError(f"Kafka refused {len(errors):,} reviews: {errors[0].str()}")
-
+    `waiting` is called again and again while the embedded broker is full.
+    """
+    sizes = [0] * cluster.partitions(cluster.settings.reviews_topic)
+    sender = Sender(cluster)
     count, start = 0, time.monotonic()
     with closing(Progress(cluster)) as progress:
         unread = deque([progress.ends()] * (ROUNDS_AHEAD - 1))
@@ -50,25 +39,54 @@ def publish(
             if rate and (early := start + (count - 1) / rate - time.monotonic()) > 0:
                 time.sleep(early)
             partition = count % len(sizes)
-            producer.produce(topic, value, partition=partition)
+            sender.send(value, partition=partition)
             sizes[partition] += len(value) + RECORD_OVERHEAD
-            if sizes[partition] > ROUND or count % 50_000 == 0:  # or the producer's queue fills
-                confirm()
+            if sizes[partition] > ROUND:
+                sender.confirm()
                 sizes = [0] * len(sizes)
                 if cluster.embedded:
                     unread.append(progress.ends())
-                    progress.wait_for(unread.popleft(), tell)
-        confirm()
+                    _wait(progress, unread.popleft(), tell, waiting)
+        sender.confirm()
     return count
 
 
-class Progress:
-    """How far the workers have come through the review topic."""
+class Sender:
+    """A producer to the review topic that lets no refusal pass unnoticed."""
 
     def __init__(self, cluster: Cluster) -> None:
-        topic = cluster.settings.reviews_topic
+        self._topic = cluster.settings.reviews_topic
+        self._errors: list[KafkaError] = []
+        self._producer = cluster.producer(
+            {
+                "enable.idempotence": True,
+                "message.max.bytes": 100_000_000,  # the broker's own limit decides
+                "queue.buffering.max.messages": 0,  # `confirm` bounds the queue
+                "delivery.report.only.error": True,
+                "on_delivery": lambda error, message: self._errors.append(error),
+            }
+        )
+        self.send = functools.partial(self._producer.produce, self._topic)
+
+    def confirm(self) -> None:
+        while self._producer.flush(0.5):  # in steps, so that Ctrl-C is heard
+            pass
+        if self._errors:
+            raise FervorError(
+                f"Kafka refused {len(self._errors):,} messages for {self._topic}: "
+                f"{self._errors[0].str()}"
+            )
+
+
+class Progress:
+    """How far the workers have come through the review topic, or another group through another."""
+
+    def __init__(
+        self, cluster: Cluster, topic: str | None = None, group: str | None = None
+    ) -> None:
+        topic = topic or cluster.settings.reviews_topic
         self._partitions = [TopicPartition(topic, n) for n in range(cluster.partitions(topic))]
-        self._consumer: Consumer = cluster.consumer(cluster.settings.group)  # it never joins
+        self._consumer = cluster.consumer(group or cluster.settings.group)  # it never joins
 
     def close(self) -> None:
         self._consumer.close()
@@ -83,10 +101,14 @@ class Progress:
             return False
         return all(max(p.offset, 0) >= end for p, end in zip(committed, offsets, strict=True))
 
-    def wait_for(self, offsets: list[int], tell: Callable[[str], None]) -> None:
-        patience = time.monotonic() + TIMEOUT
-        while not self.reached(offsets):
-            if time.monotonic() > patience:
-                tell("The embedded broker is full. Waiting for a `fervor worker` to read from it.")
-                patience = float("inf")
-            time.sleep(0.02)
+
+def _wait(
+    progress: Progress, offsets: list[int], tell: Callable[[str], None], waiting: Callable[[], None]
+) -> None:
+    patience = time.monotonic() + TIMEOUT
+    while not progress.reached(offsets):
+        waiting()
+        if time.monotonic() > patience:
+            tell("The embedded broker is full. Waiting for a `fervor worker` to read from it.")
+            patience = float("inf")
+        time.sleep(0.02)

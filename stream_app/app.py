@@ -1,0 +1,88 @@
+"""The Faust app. `fervor worker` and `faust -A stream_app.app worker` both start it."""
+
+import gc
+from collections.abc import Iterable
+from typing import Any
+
+import faust
+from faust.assignor import PartitionAssignor
+from faust.web.base import BlueprintManager
+from mode import CrashingSupervisor, ServiceT
+
+from stream_app import health
+from stream_app.kafka import security
+from stream_app.kafka.cluster import Cluster
+from stream_app.scoring.models import Models
+from stream_app.scoring.service import Scoring
+from stream_app.settings import Settings, load
+from stream_app.worker import Worker
+
+
+def plug_in(app: "FervorApp") -> None:
+    """What runs beside the scoring stage, on the streams that it produces."""
+
+
+class FervorApp(faust.App):
+    """Making one touches nothing. The broker and the model are first used by `prepare`."""
+
+    mundane_level = "debug"
+    models: Models
+    scoring: Scoring
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.cluster = Cluster(settings)
+        super().__init__(
+            f"{settings.group}.brands",
+            broker=[f"kafka://{address}" for address in settings.addresses],
+            broker_client_id="fervor",
+            broker_session_timeout=settings.session_timeout,
+            broker_heartbeat_interval=min(3, settings.session_timeout / 3),
+            broker_request_timeout=settings.session_timeout + 80,
+            key_serializer="raw",
+            value_serializer="raw",
+            store="memory://",
+            topic_allow_declare=False,
+            topic_disable_leader=True,
+            web_bind=settings.web_host,
+            web_host=settings.web_host,
+            web_port=settings.web_port,
+            agent_supervisor=CrashingSupervisor,  # or Faust skips the message that failed
+            PartitionAssignor=Assignor,
+            Worker=Worker,
+        )
+        self.web.blueprints = BlueprintManager()  # Faust's own pages would show the Tables
+
+    def prepare(self) -> None:
+        """All that can fail for a reason that the user can mend, before anything runs."""
+        self.conf.broker_credentials = security.for_faust(self.settings)
+        self.cluster.create_topics()
+        self.models = Models(self.settings)
+        self.scoring = Scoring(self.cluster, self.models, loop=self.loop)
+        self.web.web_app.add_routes(health.routes(self.scoring.stage, self.settings.stall_timeout))
+        plug_in(self)
+        self.boot_strategy.enable_kafka = bool(self.agents)
+        # What is loaded by now stays, and a batch's many small objects die without a collection.
+        gc.freeze()
+        gc.set_threshold(50_000)
+
+    def on_init_dependencies(self) -> Iterable[ServiceT]:
+        # First, so that scoring never waits for a Table's recovery.
+        return [self.scoring, *super().on_init_dependencies()]
+
+    def _create_directories(self) -> None:
+        """Nothing is kept on disk, so the worker runs in a read-only directory."""
+
+
+class Assignor(PartitionAssignor):
+    def assign(self, cluster: Any, member_metadata: Any) -> Any:
+        assert isinstance(self.app, FervorApp)
+        self.app.cluster.wait_for_followers(len(member_metadata))
+        return super().assign(cluster, member_metadata)
+
+
+def __getattr__(name: str) -> FervorApp:
+    """`app`, for Faust's command line, with its settings from the environment."""
+    if name != "app":
+        raise AttributeError(name)
+    return globals().setdefault("app", FervorApp(load()))

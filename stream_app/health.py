@@ -1,0 +1,25 @@
+"""/metrics, /healthz and /readyz."""
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from stream_app.metrics import REGISTRY
+from stream_app.scoring.stage import Stage
+
+
+def routes(stage: Stage, stall_timeout: float) -> list[web.RouteDef]:
+    async def metrics(request: web.Request) -> web.Response:
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return web.Response(body=generate_latest(REGISTRY), headers=headers)
+
+    async def healthz(request: web.Request) -> web.Response:
+        if (idle := stage.seconds_since_turn()) > stall_timeout:
+            return web.Response(status=503, text=f"Scoring has been stuck for {idle:.0f} s.\n")
+        return web.Response(text="ok\n")
+
+    async def readyz(request: web.Request) -> web.Response:
+        if not stage.joined:
+            return web.Response(status=503, text="The worker is not in its group.\n")
+        return await healthz(request)
+
+    return [web.get("/metrics", metrics), web.get("/healthz", healthz), web.get("/readyz", readyz)]

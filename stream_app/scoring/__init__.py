@@ -1,0 +1,1 @@
+"""The scoring stage: fetch, decode, score, produce, wait for confirmation, commit."""

@@ -1,0 +1,145 @@
+"""From message values to reviews. An optional field that cannot be read is left out."""
+
+import functools
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+
+from fervor.files.values import parse_time, stars
+from fervor.review import Review
+from stream_app.scoring.parse import MAX_DEPTH, Rejection, parse
+from stream_app.settings import Settings
+
+MAX_NAME = 256  # characters of a brand or an id; the rest is cut
+MAX_URL = 4096  # a longer one is left out
+MISSING: Any = object()
+Name = Annotated[str, msgspec.Meta(max_length=MAX_NAME)]
+
+
+class Usual(Review):
+    """The shape of nearly every message, which msgspec reads with no Python in between."""
+
+    id: Name | int | None = None  # type: ignore[assignment]
+    brand: Name | None = None
+    time: str | float | None = None  # type: ignore[assignment]
+    rating: float | Name | None = None  # type: ignore[assignment]
+    url: Annotated[str, msgspec.Meta(max_length=MAX_URL)] | None = None
+
+
+class Decoder:
+    def __init__(self, settings: Settings) -> None:
+        self._paths = {
+            name: getattr(settings, f"{name}_field") for name in Review.__struct_fields__
+        }
+        self._usual = all(name == path for name, path in self._paths.items())
+        self._decode_usual = msgspec.json.Decoder(Usual).decode
+        self._stars = functools.lru_cache(1024)(lambda value: stars(value, settings.rating_scale))
+
+    def decode(
+        self, values: Sequence[bytes | None]
+    ) -> tuple[list[Review], list[float], dict[int, Rejection | None]]:
+        """The reviews; their times in epoch seconds, or NaN; and by row, what is no review.
+
+        There, None stands for a tombstone.
+        """
+        reviews, times = [], []
+        others: dict[int, Rejection | None] = {}
+        for row, value in enumerate(values):
+            if value is None:
+                others[row] = None
+                continue
+            try:
+                review: Any = self._decode_usual(value) if self._usual else None
+            except (msgspec.DecodeError, UnicodeError, RecursionError):
+                review = None
+            # msgspec skips unknown fields, so ask whether there is room in them for deep nesting.
+            if review is None or (len(value) - len(review.text) > 2 * MAX_DEPTH and _nests(value)):
+                try:
+                    review = self._decode_carefully(value)
+                except Rejection as rejection:
+                    others[row] = rejection.with_traceback(None)
+                    continue
+            if type(review.id) is int:
+                review.id = str(review.id)
+            if review.rating is not None:
+                review.rating = self._stars(review.rating)
+            times.append(math.nan if review.time is None else _settle_time(review))
+            reviews.append(review)
+        return reviews, times, others
+
+    def _decode_carefully(self, value: bytes) -> Review:
+        document = parse(value)
+        if isinstance(document, str):
+            return Review(document)
+        found = {name: _find(document, path) for name, path in self._paths.items()}
+        if not isinstance(found["text"], str | None):
+            raise _no_text(document, self._paths["text"], found["text"])
+        id, brand, url = _string(found["id"]), _string(found["brand"]), _string(found["url"])
+        return Usual(
+            text=_string(found["text"]) or "",
+            id=id and id[:MAX_NAME],
+            title=_string(found["title"]),
+            brand=brand and brand[:MAX_NAME],
+            time=_string(found["time"], MAX_NAME),
+            rating=_string(found["rating"], MAX_NAME),
+            url=_string(url, MAX_URL),
+        )
+
+
+def _nests(value: bytes) -> bool:
+    return value.count(b"{") + value.count(b"[") > MAX_DEPTH
+
+
+def _settle_time(review: Any) -> float:
+    """Leaves `review.time` in ISO 8601, or None, and returns it in epoch seconds."""
+    given = review.time
+    try:
+        if given[4] == "-" and (time := datetime.fromisoformat(given)).tzinfo:
+            return time.timestamp()
+    except (TypeError, IndexError, ValueError):
+        pass
+    parsed = parse_time(given)
+    review.time = parsed and parsed.isoformat()
+    return parsed.timestamp() if parsed else math.nan
+
+
+def _find(document: dict[str, Any], path: str) -> Any:
+    """The value at a path such as payload.body or items.0.text."""
+    if path in document:
+        return document[path]
+    node: Any = document
+    for step in path.split("."):
+        if isinstance(node, dict):
+            node = node.get(step, MISSING)
+        elif isinstance(node, list) and step.isdecimal() and int(step) < len(node):
+            node = node[int(step)]
+        else:
+            return MISSING
+    return node
+
+
+def _string(value: Any, longest: float = math.inf) -> str | None:
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
+        return str(value).removesuffix(".0")
+    if type(value) is not str or len(value) > longest:
+        return None
+    if value.isascii():
+        return value
+    # JSON can spell half of a surrogate pair, which UTF-8 cannot.
+    return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _no_text(document: dict[str, Any], path: str, text: Any) -> Rejection:
+    fields = []
+    for name, value in list(document.items())[:30]:
+        inner = list(value)[:10] if isinstance(value, dict) else []
+        fields += [f"{name}.{child}" for child in inner] or [name]
+    there = ", ".join(ascii(field[:60]) for field in fields[:30]) or "none"
+    fix = f"The fields there are: {there}. Set text_field to the one that holds the review."
+    if text is MISSING:
+        return Rejection("no_text_field", f"There is no field {path!r}. {fix}")
+    kind = {dict: "an object", list: "an array", bool: "a boolean"}.get(type(text), "a number")
+    return Rejection("text_not_a_string", f"The field {path!r} is {kind}, not a string. {fix}")

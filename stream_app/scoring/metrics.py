@@ -1,0 +1,102 @@
+"""What the scoring stage tells Prometheus. No label's values come from a message."""
+
+import functools
+from collections import Counter as Tally
+
+import numpy as np
+from prometheus_client import Counter, Gauge, Histogram, Info
+
+from fervor.labels import ENDS, LABELS, UNSCORED
+from stream_app.metrics import REGISTRY, BulkHistogram
+from stream_app.scoring.batch import Outcome
+from stream_app.scoring.parse import REASONS
+
+SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
+TENTHS = [tenth / 10 for tenth in range(1, 11)]
+
+
+def _counter(name: str, help: str, *labels: str) -> Counter:
+    return Counter(f"fervor_{name}", help, labels, registry=REGISTRY)
+
+
+REVIEWS = _counter("reviews", "Reviews whose outcome the broker has confirmed.", "label")
+UNSCORED_REVIEWS = _counter("unscored", "Reviews that the model could not read.", "reason")
+DEAD_LETTERS = _counter("dead_letters", "Messages that were no review.", "reason")
+TOMBSTONES = _counter("tombstones", "Messages without a value, which are skipped.")
+RATED = _counter(
+    "rated_reviews", "Reviews by label, and by what their stars say.", "label", "stars"
+)
+REFUSALS = _counter("produce_refusals", "Messages that the broker refused, and got again.")
+FAILED_COMMITS = _counter("commit_failures", "Commits that failed. A later one makes up for it.")
+RELOADS = _counter("model_reloads", "New model bundles, loaded or refused.", "result")
+MODEL = Info("fervor_model", "The model in use.", registry=REGISTRY)
+LAG = Gauge("fervor_consumer_lag", "Messages not yet read.", ["partition"], registry=REGISTRY)
+SINCE_TURN = Gauge(
+    "fervor_loop_age_seconds", "Since the scoring loop last went round.", registry=REGISTRY
+)
+PRECISION = Gauge(
+    "fervor_precision", "Against the stars, since the start.", ["label"], registry=REGISTRY
+)
+RECALL = Gauge("fervor_recall", "Against the stars, since the start.", ["label"], registry=REGISTRY)
+BATCH_TIME = Histogram(
+    "fervor_batch_seconds",
+    "From a batch's fetch to its confirmation.",
+    buckets=SECONDS,
+    registry=REGISTRY,
+)
+DELAY = BulkHistogram(
+    "fervor_delay_seconds", "From a message's timestamp to its outcome's confirmation.", SECONDS
+)
+SCORES = [
+    BulkHistogram(f"fervor_{end}_probability", f"Probabilities of being {end}.", TENTHS)
+    for end in ENDS
+]
+
+# Each series starts at 0, or Prometheus would miss its first rise.
+_reviews = [REVIEWS.labels(label) for label in LABELS]
+_rated = [RATED.labels(label, stars) for label in LABELS for stars in LABELS[:3]]
+_confusion = np.zeros((len(LABELS), 3), np.int64)
+for reason in REASONS:
+    DEAD_LETTERS.labels(reason)
+for result in ("loaded", "refused"):
+    RELOADS.labels(result)
+
+
+def record(outcome: Outcome, now: float) -> None:
+    _add(_reviews, np.bincount(outcome.codes))
+    DELAY.observe(np.maximum(now - outcome.places[outcome.places[:, 2] > 0, 2] / 1000, 0))
+    scored = outcome.codes != UNSCORED
+    for histogram, probabilities in zip(SCORES, outcome.probabilities, strict=True):
+        histogram.observe(probabilities[scored])
+    for reason, count in Tally(unscored.reason for unscored in outcome.unscored).items():
+        UNSCORED_REVIEWS.labels(reason).inc(count)
+    for rejection in outcome.others.values():
+        (DEAD_LETTERS.labels(rejection.reason) if rejection else TOMBSTONES).inc()
+    _record_ratings(outcome)
+
+
+def _record_ratings(outcome: Outcome) -> None:
+    ratings = [review.rating or 0.0 for review in outcome.reviews]
+    if not any(ratings):
+        return
+    stars = np.array(ratings)
+    truth = np.where(stars < 1.5, 0, np.where(stars > 4.5, 1, 2))
+    counts = np.bincount((outcome.codes * 3 + truth)[stars > 0], minlength=_confusion.size)
+    _add(_rated, counts)
+    _confusion.flat += counts
+
+
+def _add(counters: list[Counter], counts: np.ndarray) -> None:
+    for counter, count in zip(counters, counts.tolist(), strict=False):
+        if count:
+            counter.inc(count)
+
+
+def _share(end: int, axis: int) -> float:
+    whole = _confusion.sum(axis)[end]
+    return _confusion[end, end] / whole if whole else np.nan
+
+
+for code, end in enumerate(ENDS):
+    PRECISION.labels(end).set_function(functools.partial(_share, code, 1))
+    RECALL.labels(end).set_function(functools.partial(_share, code, 0))

@@ -1,0 +1,82 @@
+"""Producing, until the broker has confirmed every message."""
+
+import functools
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from confluent_kafka import KafkaError, KafkaException, Message
+
+from stream_app.kafka.cluster import Cluster
+from stream_app.scoring import metrics
+from stream_app.scoring.letters import Letter
+
+TOO_LARGE = {KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.RECORD_LIST_TOO_LARGE}
+log = logging.getLogger(__name__)
+
+
+class Outbox:
+    """`shorten` makes a letter smaller, or gives None for one that can be done without."""
+
+    def __init__(self, cluster: Cluster, shorten: Callable[[Letter], Letter | None]) -> None:
+        self._shorten = shorten
+        self._refused: list[tuple[KafkaError, Letter]] = []
+        self._producer = cluster.producer(
+            {
+                "linger.ms": 1000,  # nothing waits for it: `flush` sends at once
+                "sticky.partitioning.linger.ms": 10,
+                "message.timeout.ms": 0,  # however long the broker is away
+                "delivery.report.only.error": True,
+                "on_delivery": self._on_refusal,
+            }
+        )
+
+    def deliver(self, letters: list[Letter]) -> None:
+        """Returns once all are confirmed, and tries for as long as that takes."""
+        pause = 0.05
+        while refused := self._send(letters):
+            letters = []
+            for error, letter in refused:
+                metrics.REFUSALS.inc()
+                if error.code() not in TOO_LARGE:
+                    letters.append(letter)
+                elif self._send([letter]):  # alone, as a whole batch is refused for its size
+                    letters += filter(None, [self._shorten(letter)])
+            error, letter = refused[0]
+            log.warning(
+                "Kafka refused %d messages, the first for %s (%s). Sending them again.",
+                *(len(refused), letter.topic, error.str()),
+            )
+            if error.code() not in TOO_LARGE:
+                pause = min(2 * pause, 2)
+            time.sleep(pause)
+
+    def _send(self, letters: list[Letter]) -> list[tuple[KafkaError, Letter]]:
+        refused = self._refused = []
+        produce = self._producer.produce
+        for letter in letters:
+            try:
+                if letter.headers is None:
+                    produce(letter.topic, letter.value, letter.key, letter.partition)
+                else:
+                    noted = functools.partial(self._on_refusal, letter=letter)
+                    produce(
+                        letter.topic,
+                        letter.value,
+                        letter.key,
+                        headers=letter.headers,
+                        on_delivery=noted,
+                    )
+            except KafkaException as error:
+                refused.append((error.args[0], letter))
+        self._producer.flush()
+        return refused
+
+    def _on_refusal(
+        self, error: KafkaError, message: Message, letter: Letter | None = None
+    ) -> None:
+        """A delivery report has no headers, so a letter that has some comes along with it."""
+        report: Any = message
+        letter = letter or Letter(report.topic(), report.value(), report.key(), report.partition())
+        self._refused.append((error, letter))

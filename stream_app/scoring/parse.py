@@ -1,0 +1,92 @@
+"""The careful way from a message's bytes to plain text, a JSON object, or the reason why not."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+import msgspec
+
+MAX_DEPTH = 500
+CONFLUENT_HEADER = 5  # a zero byte, then the schema's id
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+REASONS = (
+    "binary",
+    "broken_json",
+    "not_an_object",
+    "too_deep",
+    "avro_or_protobuf",
+    "no_text_field",
+    "text_not_a_string",
+    "scoring_failed",
+)
+
+
+class Rejection(Exception):
+    """Why a message goes to the dead-letter topic. `detail` quotes no value from it."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        self.reason, self.detail = reason, detail
+
+
+def parse(value: bytes) -> str | dict[str, Any]:
+    if value.startswith(b"\0") and len(value) >= CONFLUENT_HEADER:
+        return _after_confluent_header(value)
+    text = value.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+    first = text.lstrip()[:1]
+    if first == "{":
+        return _json(text)
+    if CONTROL.search(text) or text.count("\ufffd") * 4 > len(text):
+        raise Rejection("binary", "The value is neither JSON nor text in UTF-8.")
+    if first == "[" and _is_json(text):  # "[Update] It broke" is a review
+        raise Rejection("not_an_object", "The value is a JSON array. Send one object a message.")
+    return text
+
+
+def _after_confluent_header(value: bytes) -> dict[str, Any]:
+    body = value[CONFLUENT_HEADER:].decode(errors="replace")
+    if body.lstrip().startswith("{") and _is_json(body):
+        return _json(body)
+    raise Rejection(
+        "avro_or_protobuf",
+        f"The value has Confluent's header (schema {int.from_bytes(value[1:CONFLUENT_HEADER])}), "
+        "but no JSON object after it. It is probably Avro or Protobuf: convert it to JSON.",
+    )
+
+
+def _is_json(text: str) -> bool:
+    try:
+        _json(text)
+    except Rejection as rejection:
+        if rejection.reason == "too_deep":
+            raise
+        return False
+    return True
+
+
+def _json(text: str) -> Any:
+    try:
+        try:
+            document = msgspec.json.decode(text)
+        except msgspec.DecodeError:
+            # Slower, but takes NaN, half an emoji, and a raw line break within a string.
+            document = json.loads(text, strict=False, parse_int=_integer)
+        if text.count("{") + text.count("[") <= MAX_DEPTH or _depth(document) <= MAX_DEPTH:
+            return document
+    except ValueError as error:
+        raise Rejection("broken_json", f"The value is not valid JSON: {error}.") from None
+    except RecursionError:
+        pass
+    raise Rejection("too_deep", f"The JSON is nested more than {MAX_DEPTH} levels deep.")
+
+
+def _integer(digits: str) -> int | None:
+    return int(digits) if len(digits) < 1000 else None  # Python refuses the longest
+
+
+def _depth(document: Any) -> int:
+    depth, level = 0, [document]
+    while level := [node for node in level if isinstance(node, dict | list)]:
+        depth += 1
+        level = [c for node in level for c in (node.values() if isinstance(node, dict) else node)]
+    return depth

@@ -1,0 +1,78 @@
+"""The loop that keeps the promise: an offset is committed only after all that came of it."""
+
+import functools
+import time
+
+from confluent_kafka import Message
+
+from stream_app.kafka.cluster import Cluster
+from stream_app.scoring import metrics
+from stream_app.scoring.batch import Batch, blame, judge, try_out
+from stream_app.scoring.decode import Decoder
+from stream_app.scoring.inbox import Inbox
+from stream_app.scoring.letters import dead_letter, letters, shorten
+from stream_app.scoring.models import Models
+from stream_app.scoring.outbox import Outbox
+
+
+class Stage:
+    def __init__(self, cluster: Cluster, models: Models) -> None:
+        self._settings = cluster.settings
+        self._models = models
+        self._decoder = Decoder(self._settings)
+        self._inbox = Inbox(cluster)
+        self._outbox = Outbox(cluster, functools.partial(shorten, self._settings))
+        self._turned = time.monotonic()
+        self._stopping = False
+        self.finished = False
+        metrics.SINCE_TURN.set_function(self.seconds_since_turn)
+
+    def run(self) -> None:
+        """Until `stop`. After an exception, the next worker reads again what was in hand."""
+        self._inbox.join()
+        while not self._stopping:
+            self._turned = time.monotonic()
+            if messages := self._inbox.fetch():
+                with metrics.BATCH_TIME.time():
+                    batch = self._inbox.as_batch(messages)
+                    self._handle(batch, messages)
+                self._inbox.done(batch)
+        self._inbox.leave()
+        self.finished = True
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    @property
+    def joined(self) -> bool:
+        return self._inbox.joined
+
+    def seconds_since_turn(self) -> float:
+        return time.monotonic() - self._turned
+
+    def _handle(self, batch: Batch, messages: list[Message]) -> None:
+        """Returns once the broker has confirmed everything that came of the batch."""
+        try:
+            outcome = judge(batch, self._decoder, self._models.current)
+            outgoing = letters(self._settings, outcome)
+        except Exception as error:
+            self._isolate(batch, messages, error)
+            return
+        outgoing += [
+            dead_letter(self._settings, messages[row], batch.source(row), rejection)
+            for row, rejection in outcome.others.items()
+            if rejection
+        ]
+        self._outbox.deliver(outgoing)
+        metrics.record(outcome, time.time())
+
+    def _isolate(self, batch: Batch, messages: list[Message], error: Exception) -> None:
+        """Halves a batch that raised, down to the message at fault, which becomes a dead letter."""
+        if len(messages) > 1:
+            for half in (slice(len(messages) // 2), slice(len(messages) // 2, None)):
+                self._handle(batch[half], messages[half])
+            return
+        try_out(self._models.current)  # if nothing can be scored, the message is not at fault
+        rejection = blame(error, batch.source(0))
+        self._outbox.deliver([dead_letter(self._settings, messages[0], batch.source(0), rejection)])
+        metrics.DEAD_LETTERS.labels(rejection.reason).inc()

@@ -1,0 +1,82 @@
+"""A review stream of a test's own: topics on a broker, and real worker processes."""
+
+import dataclasses
+import json
+import time
+import uuid
+from contextlib import closing
+
+from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.feed import Progress, publish
+from stream_app.kafka.reader import Reader
+from stream_app.process import WORKER, WorkerProcess, free_port
+from stream_app.settings import FIELDS, Settings
+
+ANGRY = "Terrible, awful, the worst thing I have ever bought. A total waste of money. Avoid!"
+GLAD = "Absolutely wonderful! The best thing I have ever bought. I love it, highly recommended!"
+MILD = "It is okay. It does the job, but it could be a bit better."
+
+
+def wait_until(condition, timeout=120):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {timeout} s"
+        time.sleep(0.05)
+    return value
+
+
+def own_settings(**changes):
+    """Topics and a group that no other test has, as a broker may be shared."""
+    name = f"test-{uuid.uuid4().hex[:8]}"
+    topics = {n: f"{name}.{field.default}" for n, field in FIELDS.items() if n.endswith("_topic")}
+    return Settings(**{"group": name, "partitions": 4, "session_timeout": 6, **topics, **changes})
+
+
+class Stream:
+    """`broker` is the EmbeddedBroker, or None on the one that FERVOR_TEST_BROKER names."""
+
+    def __init__(self, settings, broker, directory):
+        self.settings, self.broker, self.directory = settings, broker, directory
+        self.cluster = Cluster(settings)
+        self.cluster.create_topics()
+        self.workers = []
+
+    def close(self):
+        for worker in self.workers:
+            worker.kill()
+            print(worker.log.read_text())  # pytest shows it if the test has failed
+
+    def start_worker(self, *, wait=True, command=WORKER, **changes):
+        settings = dataclasses.replace(self.settings, **{"web_port": free_port(), **changes})
+        worker = WorkerProcess(
+            settings, self.directory / f"worker-{len(self.workers)}.log", command
+        )
+        self.workers.append(worker)
+        return worker.wait_until_ready() if wait else worker
+
+    def send(self, values):
+        """Bytes go as they are, and anything else as JSON."""
+        publish(
+            self.cluster, (v if isinstance(v, bytes) else json.dumps(v).encode() for v in values)
+        )
+
+    def is_done(self):
+        """Whether all that was sent is committed."""
+        with closing(Progress(self.cluster)) as progress:
+            return progress.reached(progress.ends())
+
+    def wait_until_done(self):
+        with closing(Progress(self.cluster)) as progress:
+            ends = progress.ends()
+            wait_until(lambda: progress.reached(ends))
+
+    def messages(self, *topics):
+        with Reader(self.cluster, *topics) as reader:
+            return list(reader.until_now())
+
+    def read(self, *topics):
+        return [json.loads(message.value()) for message in self.messages(*topics)]
+
+    def alerts(self):
+        return self.read(self.settings.very_negative_topic, self.settings.very_positive_topic)
