@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from fervor.errors import FervorError
-from fervor.files.layout import Layout
+from fervor.files.layout import Layout, Tell
+from fervor.files.reader import read_rated
 from fervor.files.values import stars
 from fervor.review import MAX_CHARACTERS, full_text
 from training.progress import say
@@ -122,13 +123,11 @@ class Corpus:
         return places[text_of]
 
 
-def load(paths: Iterable[str | Path], layout: Layout | None = None) -> Corpus:
+def load(paths: Iterable[str | Path], layout: Layout | None = None, tell: Tell = say) -> Corpus:
     """Every rated review of some files and folders, copies included."""
-    from fervor.files.reader import read_rated
-
     parts = []
     for path in _files(paths):
-        rated = read_rated(path, layout or Layout(), tell=say)
+        rated = read_rated(path, layout or Layout(), tell)
         parts.append(
             Corpus.of(
                 rated.texts, rated.ratings, titles=rated.titles, scale=rated.scale, name=path.name
@@ -159,20 +158,31 @@ def for_training(corpus: Corpus) -> Corpus:
         f"{len(kept):,} distinct reviews; left out {sum(readable) - len(kept):,} copies "
         f"and {readable.count(False):,} that are empty or too long."
     )
-    if len(kept) < MIN_REVIEWS:
+    require_enough(kept)
+    return kept
+
+
+def require_enough(corpus: Corpus) -> None:
+    if len(corpus) < MIN_REVIEWS:
         raise FervorError(
-            f"Too few examples: {len(kept)} distinct rated reviews. Training needs at least "
+            f"Too few examples: {len(corpus)} distinct rated reviews. Training needs at least "
             f"{MIN_REVIEWS}, with {MIN_PER_CLASS} very negative and {MIN_PER_CLASS} very positive."
         )
     ends = {"very negative (1 star of 5)": 1, "very positive (5 stars of 5)": 5}
     for end, star in ends.items():
-        if (count := np.count_nonzero(kept.stars == star)) < MIN_PER_CLASS:
+        if (count := np.count_nonzero(corpus.stars == star)) < MIN_PER_CLASS:
             raise FervorError(
-                f"Only {count} of the {len(kept):,} reviews are {end}. Training needs at least "
+                f"Only {count} of the {len(corpus):,} reviews are {end}. Training needs at least "
                 f"{MIN_PER_CLASS} of each class, very negative and very positive: add reviews "
-                f"with that rating, or give --scale if the top rating is not {max(kept.scales)}."
+                f"with that rating, or give --scale if the top rating is not {max(corpus.scales)}."
             )
-    return kept
+
+
+def at_most(corpus: Corpus, most: int, seed: int) -> Corpus:
+    """For a method whose memory would pass 8 GB on a million reviews."""
+    if len(corpus) > most:
+        say(f"Taking a random {most:,} of them. The default recipe, without --from, takes more.")
+    return corpus.sample(most, seed)
 
 
 def _files(paths: Iterable[str | Path]) -> Iterator[Path]:

@@ -5,34 +5,23 @@ each of its steps adds a multiple of a word's output row, so its result is close
 function of the mean of those rows. A ridge regression finds that function.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+from gensim.models import doc2vec as gensim
 from gensim.models.doc2vec_inner import train_document_dbow
 from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
+from fervor.bundle import DOC2VEC_SIZE, Doc2Vec
 from fervor.vocabulary import Tokens
 from training.progress import step
 
-DIMENSIONS = 100
 EPOCHS = 20
 MAX_TOKENS = 1_500_000
 INFERRED = 3000  # texts that the ridge regression is fitted to
 
 
-class WordVectors(NamedTuple):
-    """A text's vector is the mean of its words' `vectors`, weighted by their `weights`."""
-
-    vectors: np.ndarray  # float32 [words, DIMENSIONS]
-    weights: np.ndarray  # float32 [words]; 0 for a word that Doc2Vec never saw
-
-
-def word_vectors(
-    tokens: Tokens, words: int, *, seed: int, max_tokens: int = MAX_TOKENS
-) -> WordVectors:
+def word_vectors(tokens: Tokens, words: int, *, seed: int, max_tokens: int = MAX_TOKENS) -> Doc2Vec:
     """Trains on a sample of the texts. `words` is the size of the vocabulary."""
     documents = sample_documents(tokens, seed, max_tokens)
     with step(f"Training Doc2Vec on {len(documents):,} reviews"):
@@ -47,18 +36,20 @@ def sample_documents(tokens: Tokens, seed: int, max_tokens: int) -> list[np.ndar
     return [ids[ids != 0] for ids in texts if ids.any()]
 
 
-def fit(documents: list[np.ndarray], seed: int) -> Doc2Vec:
+def fit(documents: list[np.ndarray], seed: int) -> gensim.Doc2Vec:
     """gensim's words are the ids, as strings. A second worker would make the result random."""
     names = np.arange(max(ids.max() for ids in documents) + 1).astype(str).astype(object)
-    tagged = [TaggedDocument(names[ids].tolist(), [row]) for row, ids in enumerate(documents)]
-    return Doc2Vec(
-        tagged, dm=0, vector_size=DIMENSIONS, epochs=EPOCHS, min_count=2, workers=1, seed=seed
+    tagged = [
+        gensim.TaggedDocument(names[ids].tolist(), [row]) for row, ids in enumerate(documents)
+    ]
+    return gensim.Doc2Vec(
+        tagged, dm=0, vector_size=DOC2VEC_SIZE, epochs=EPOCHS, min_count=2, workers=1, seed=seed
     )
 
 
-def compile_table(model: Doc2Vec, documents: list[np.ndarray], words: int) -> WordVectors:
+def compile_table(model: gensim.Doc2Vec, documents: list[np.ndarray], words: int) -> Doc2Vec:
     seen = np.array(model.wv.index_to_key, dtype=np.int64)
-    rows = np.zeros((words, DIMENSIONS))
+    rows = np.zeros((words, DOC2VEC_SIZE))
     rows[seen] = model.syn1neg
     # gensim skips frequent words at random; the chance that it keeps one is the word's weight.
     weights = np.zeros(words)
@@ -71,12 +62,12 @@ def compile_table(model: Doc2Vec, documents: list[np.ndarray], words: int) -> Wo
     ridge = Ridge(alpha=1e-3).fit(means, normalize([_infer(model, ids) for ids in documents]))
     # The map is affine and the shares sum to one, so it can be applied to the rows instead.
     vectors = ridge.predict(rows) * (weights > 0)[:, None]
-    return WordVectors(vectors.astype(np.float32), weights.astype(np.float32))
+    return Doc2Vec(vectors.astype(np.float16), weights.astype(np.float32))
 
 
-def _infer(model: Doc2Vec, ids: np.ndarray) -> np.ndarray:
+def _infer(model: gensim.Doc2Vec, ids: np.ndarray) -> np.ndarray:
     """`infer_vector`, but starting from zero: its own start differs between processes."""
-    words, vector = list(map(str, ids.tolist())), np.zeros((1, DIMENSIONS), np.float32)
+    words, vector = list(map(str, ids.tolist())), np.zeros((1, DOC2VEC_SIZE), np.float32)
     for alpha in np.linspace(model.alpha, model.min_alpha, model.epochs):
         train_document_dbow(
             model,

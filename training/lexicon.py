@@ -9,14 +9,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from fervor.errors import FervorError
 from fervor.kernel.scan import WORD
 from fervor.vocabulary import Tokens
 from training.corpus import Corpus
-from training.tagging import Term
+from training.progress import step
+from training.tagging import Term, tag_words
+from training.vocabulary import build_vocabulary
 
 CUT = 1e-8  # a term whose D is no further from zero has no polarity
+MAX_WORDS = 50_000
 
 Lexicon = dict[Term, float]
 
@@ -57,6 +61,26 @@ def flags(terms: Sequence[Term | None], lexicons: Lexicons) -> np.ndarray:
         for lexicon in lexicons
     )
     return np.column_stack([negative < 0, negative > 0, positive > 0, positive < 0])
+
+
+def votes(word_flags: np.ndarray, tokens: Tokens) -> np.ndarray:
+    """int [texts, 4]: how many words of each text have each flag."""
+    ones = np.ones(len(tokens.ids), np.int32)
+    words = sparse.csr_array((ones, tokens.ids, tokens.offsets), (len(tokens), len(word_flags)))
+    return words @ word_flags.astype(np.int32)
+
+
+def classify(votes: np.ndarray) -> np.ndarray:
+    """The paper's classifier, as bool [texts, 2]: one vote for each word, and a tie is extreme."""
+    return votes[:, ::2] >= votes[:, 1::2]
+
+
+def count_reviews(corpus: Corpus, pipeline: str | None) -> Iterator[Counts]:
+    """Every review counts, as in the paper, copies too."""
+    with step(f"Finding the words of {len(corpus):,} reviews"):
+        vocabulary = build_vocabulary(corpus.texts, size=MAX_WORDS, min_count=1)
+        tokens = vocabulary.encode(corpus.texts)
+    return count_terms(tag_words(vocabulary.words, tokens, pipeline=pipeline), tokens, corpus)
 
 
 def count_terms(terms: Sequence[Term | None], tokens: Tokens, corpus: Corpus) -> Iterator[Counts]:

@@ -45,7 +45,7 @@ def tag_words(
     frequency[[not is_word(word) for word in words]] = 0
     commonest_first = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency)]
 
-    nlp = _load(pipeline, [words[word] for word in commonest_first[:100]])
+    nlp = _pipeline_for([words[word] for word in commonest_first[:100]], pipeline)
     if nlp is None:
         return [
             Term(word, UNTAGGED) if n else None for word, n in zip(words, frequency, strict=True)
@@ -69,18 +69,31 @@ def is_word(spelling: str) -> bool:
     return spelling[:1].isalpha()
 
 
-def _load(pipeline: str | None, commonest: list[str]) -> "Language | None":
+def load_pipeline(name: str | None) -> "Language":
     import spacy  # takes seconds, which only the callers that tag should pay
 
-    name = pipeline or os.environ.get("FERVOR_SPACY_PIPELINE") or DEFAULT_PIPELINE
-    untagged = "The lexicons take every word, not only adjectives and adverbs."
+    name = _named(name) or DEFAULT_PIPELINE
     try:
-        nlp = spacy.load(name, exclude=["parser", "ner"])
+        return spacy.load(name, exclude=["parser", "ner"])
     except OSError:
-        problem = f"The spaCy pipeline {name} is not installed (python -m spacy download {name})."
-        if name != DEFAULT_PIPELINE:
-            raise FervorError(f"{problem} Install it, or correct --spacy-pipeline.") from None
-        say(f"{problem} {untagged}")
+        raise FervorError(
+            f"The spaCy pipeline {name} is not installed. Run `python -m spacy download {name}`, "
+            "or give --spacy-pipeline the name or path of one that is."
+        ) from None
+
+
+def _named(pipeline: str | None) -> str | None:
+    return pipeline or os.environ.get("FERVOR_SPACY_PIPELINE")
+
+
+def _pipeline_for(commonest: list[str], pipeline: str | None) -> "Language | None":
+    untagged = "The lexicons take every word, tagged X, and not only adjectives and adverbs."
+    try:
+        nlp = load_pipeline(pipeline)
+    except FervorError as error:
+        if _named(pipeline):
+            raise
+        say(f"{error} {untagged}")
         return None
     # About 60 of a language's 100 commonest words are its stop words, and under 10 of another's.
     if len(commonest) == 100 and len(nlp.Defaults.stop_words.intersection(commonest)) < 15:
@@ -124,4 +137,6 @@ def _term(token: "Token") -> Term | None:
         tag = {"JJ": ADJECTIVE, "RB": ADVERB}.get(token.tag_[:2])
     else:
         tag = {"ADJ": ADJECTIVE, "ADV": ADVERB}.get(token.pos_)
-    return Term((token.lemma_ or token.text).lower(), tag) if tag else None
+    # "Worst" is not "bad": the published lexicons, too, keep comparatives and superlatives apart.
+    lemma = token.text if token.tag_ in ("JJR", "JJS", "RBR", "RBS") else token.lemma_
+    return Term((lemma or token.text).lower(), tag) if tag else None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 BINS = 10
+END_NAMES = ("Very negative", "Very positive")
 
 
 class Decisions(NamedTuple):
@@ -70,15 +71,17 @@ def best_threshold(truth: np.ndarray, probabilities: np.ndarray) -> float:
     return float(np.append(points.thresholds, 0)[best : best + 2].mean())
 
 
-def reliability(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Rows of (reviews, mean probability, share that is true), for bins of equal width."""
-    probabilities = np.nan_to_num(probabilities)
-    bins = np.minimum(probabilities * BINS, BINS - 1).astype(int)
-    sizes, claimed, true = (np.bincount(bins, x, BINS) for x in (None, probabilities, truth))
-    used = sizes > 0
-    return np.column_stack([sizes[used], claimed[used] / sizes[used], true[used] / sizes[used]])
+def bins(probabilities: np.ndarray) -> np.ndarray:
+    """Which of ten bins of equal width each probability lies in."""
+    return np.minimum(np.nan_to_num(probabilities) * BINS, BINS - 1).astype(int)
+
+
+def miscalibration(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Each review's error, signed so that its bin's errors have a positive sum."""
+    errors, places = np.nan_to_num(probabilities) - truth, bins(probabilities)
+    return errors * np.sign(np.bincount(places, errors))[places]
 
 
 def calibration_error(truth: np.ndarray, probabilities: np.ndarray) -> float:
-    sizes, claimed, true = reliability(truth, probabilities).T
-    return float(np.average(abs(claimed - true), weights=sizes))
+    """The gap between a bin's mean probability and its share that is true, averaged by size."""
+    return float(miscalibration(truth, probabilities).mean())

@@ -1,0 +1,76 @@
+"""`fervor reproduce`: the papers' experiments, beside their published figures."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from stream_app.cli import examples, tell, training_options
+
+if TYPE_CHECKING:
+    from training.papers.results import Results
+
+data = click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    required=True,
+    help="The folder that holds test/, train/ and lexicons/.",
+)
+quick = click.option("--quick", is_flag=True, help="Use a sample of the reviews.")
+
+
+@click.group(
+    "reproduce",
+    epilog=examples(
+        "fervor reproduce lexicon --data data",
+        "fervor reproduce supervised --data data --quick",
+    ),
+)
+def command() -> None:
+    """Run the papers' experiments, beside their published figures."""
+
+
+@command.command()
+@data
+@quick
+@training_options.spacy_pipeline
+@training_options.seed
+def lexicon(data: Path, quick: bool, spacy_pipeline: str | None, seed: int) -> None:
+    """The 2018 paper: lexicons of extreme words, with no other learning."""
+    from training.papers import lexicon_experiment
+
+    _show(lexicon_experiment.run(data, pipeline=spacy_pipeline, quick=quick, seed=seed), 2018)
+
+
+@command.command()
+@data
+@quick
+@click.option(
+    "--chart",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="supervised.png",
+    show_default=True,
+    help="Where to draw the comparison, as PNG, SVG or PDF.",
+)
+@training_options.spacy_pipeline
+@training_options.seed
+def supervised(data: Path, quick: bool, chart: Path, spacy_pipeline: str | None, seed: int) -> None:
+    """The 2019 paper: three classifiers on 19 sets of features."""
+    from training.papers import supervised_experiment
+    from training.papers.chart import draw
+
+    if chart.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise click.BadParameter("it must end in .png, .svg or .pdf.", param_hint="--chart")
+    results = supervised_experiment.run(data, pipeline=spacy_pipeline, quick=quick, seed=seed)
+    _show(results, 2019)
+    chart.parent.mkdir(parents=True, exist_ok=True)
+    draw(results).savefig(chart)
+    tell(f"Wrote {chart}")
+
+
+def _show(ends: tuple["Results", "Results"], year: int) -> None:
+    from training.evaluation.metrics import END_NAMES
+    from training.papers.results import lines, published
+
+    for title, ours in zip(END_NAMES, ends, strict=True):
+        click.echo("\n".join([*lines(title, ours, published(year)), ""]))

@@ -1,0 +1,122 @@
+"""A model's quality at each end, and what other thresholds would flag."""
+
+from collections.abc import Iterator
+
+import msgspec
+import numpy as np
+
+from fervor import Classifier
+from fervor.errors import FervorError
+from fervor.labels import UNSCORED
+from training.corpus import Corpus
+from training.evaluation import intervals, metrics
+from training.evaluation.intervals import Interval
+
+STEPS = 1000  # thresholds have three decimals, so that the printed one is the measured one
+FEWEST_ALERTS = 10  # to say anything about their precision
+
+
+class Cut(msgspec.Struct):
+    """What one threshold flags."""
+
+    threshold: float
+    precision: float
+    recall: float
+    f1: float
+    alerts: int
+    alerts_per_1000: float
+    precision_interval: Interval
+
+
+class Quality(msgspec.Struct):
+    reviews: int  # that are rated at this end
+    threshold: float
+    precision: float
+    recall: float
+    f1: float
+    average_precision: float
+    calibration_error: float
+    alerts_per_1000: float
+    intervals: dict[str, Interval]
+    thresholds: list[Cut]
+    for_wanted_precision: Cut | None
+
+
+class Evaluation(msgspec.Struct):
+    """An end is None if none of the reviews is rated at it."""
+
+    model: str
+    reviews: int
+    unscored: int
+    wanted_precision: float
+    very_negative: Quality | None
+    very_positive: Quality | None
+
+    def ends(self) -> Iterator[tuple[str, Quality | None]]:
+        return zip(metrics.END_NAMES, (self.very_negative, self.very_positive), strict=True)
+
+
+def evaluate(
+    model: Classifier, corpus: Corpus, wanted_precision: float = 0.9
+) -> tuple[Evaluation, np.ndarray]:
+    """Also the probabilities, [reviews, 2]. An unscored review counts as probability 0."""
+    truth = corpus.ends
+    if not (truth.any(axis=0) & ~truth.all(axis=0)).any():
+        raise FervorError(
+            f"The {len(corpus):,} rated reviews are of one class only. Evaluating needs some that "
+            "are very negative (1 star of 5) or very positive (5 stars), and some that are not."
+        )
+    scores = model.score(corpus.texts)
+    probabilities = np.nan_to_num(np.column_stack([scores.very_negative, scores.very_positive]))
+    qualities: list[Quality | None] = [None, None]
+    for end in np.flatnonzero(truth.any(axis=0)):
+        own, other = probabilities[:, end], probabilities[:, 1 - end]
+        # Whatever this end's threshold, the other end keeps the reviews at which it is higher.
+        lost = (other >= model.thresholds[1 - end]) & (other > own)
+        cuts = _cuts(truth[:, end], np.where(lost, 0, own))
+        enough = (cut for cut in cuts if cut.alerts >= FEWEST_ALERTS)
+        qualities[end] = Quality(
+            threshold=model.thresholds[end],
+            thresholds=cuts[STEPS // 10 - 1 :: STEPS // 10],
+            for_wanted_precision=next((c for c in enough if c.precision >= wanted_precision), None),
+            **_measures(truth[:, end], own, scores.codes == end),
+        )
+    unscored = int(np.count_nonzero(scores.codes == UNSCORED))
+    summary = Evaluation(model.version, len(corpus), unscored, wanted_precision, *qualities)
+    return summary, probabilities
+
+
+def _measures(truth: np.ndarray, probabilities: np.ndarray, flagged: np.ndarray) -> dict:
+    wanted, alerts, either = (int(x.sum()) for x in (truth, flagged, truth | flagged))
+    decided = metrics.decisions(truth, flagged)
+    average_precision = metrics.average_precision(truth, probabilities)
+    errors = metrics.miscalibration(truth, probabilities)
+    return {
+        **decided._asdict(),
+        "reviews": wanted,
+        "average_precision": average_precision,
+        "calibration_error": float(errors.mean()),
+        "alerts_per_1000": 1000 * alerts / len(truth),
+        "intervals": {
+            "precision": intervals.of_share(decided.precision, alerts),
+            "recall": intervals.of_share(decided.recall, wanted),
+            "f1": intervals.of_f1(decided.f1, either),
+            "average_precision": intervals.of_share(average_precision, wanted),
+            "calibration_error": intervals.of_mean(errors),
+        },
+    }
+
+
+def _cuts(truth: np.ndarray, probabilities: np.ndarray) -> list[Cut]:
+    """Every threshold, from the lowest up."""
+    thresholds = np.arange(1, STEPS) / STEPS
+    flagged, right = (
+        len(values) - np.searchsorted(np.sort(values), thresholds)
+        for values in (probabilities, probabilities[truth])
+    )
+    points = metrics.Curve(thresholds, flagged, right, truth.sum())
+    columns = (thresholds, points.precision, points.recall, points.f1, flagged)
+    return [
+        Cut(at, precision, recall, f1, n, 1000 * n / len(truth), intervals.of_share(precision, n))
+        for at, precision, recall, f1, n in zip(*(c.tolist() for c in columns), strict=True)
+    ]

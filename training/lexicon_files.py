@@ -1,0 +1,87 @@
+"""Count tables and lexicons as files, in the columns that the 2018 paper's authors used."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fervor.errors import FervorError
+from fervor.files.formats import tables
+from fervor.files.layout import Layout
+from training.lexicon import Counts, Lexicon, Lexicons
+from training.tagging import ADJECTIVE, ADVERB, Term
+
+COUNT_COLUMNS = ("Word", "Tag", "Category", "Freq", "Total", "Corpus")
+LEXICON_COLUMNS = ("W", "Tag", "Class", "D(x)")
+MAX_CATEGORIES = 1000
+
+
+def read_counts(paths: Iterable[str], layout: Layout) -> Iterator[Counts]:
+    """The adjectives and adverbs of each corpus. Its scale, unless given, is its top category."""
+    frequencies: dict[str, dict[Term, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
+    totals: dict[str, dict[int, int]] = defaultdict(dict)
+    for path in paths:
+        for word, tag, *numbers, corpus in _rows(path, COUNT_COLUMNS, layout):
+            row = f"{path}, row of {word!r} in {corpus}"
+            category, frequency, total = _whole_numbers(numbers, row)
+            if not 1 <= category <= (layout.scale or MAX_CATEGORIES) or not 0 <= frequency <= total:
+                raise FervorError(
+                    f"{row}: Category is {category}, Freq {frequency} and Total {total}. Category "
+                    "must be a rating from 1 to the top of the scale, and Freq from 0 to Total."
+                )
+            if totals[corpus].setdefault(category, total) != total:
+                raise FervorError(
+                    f"{row}: Total is {total}, but {totals[corpus][category]} in an earlier row of "
+                    f"category {category}. It is the same for all words of a category and corpus."
+                )
+            if tag.upper() in (ADJECTIVE, ADVERB):
+                counted = frequencies[corpus][Term(word.lower(), tag.upper())]
+                counted[category] = counted.get(category, 0) + frequency
+    for corpus, terms in frequencies.items():
+        categories = range(1, (layout.scale or max(totals[corpus])) + 1)
+        table = [[row.get(c, 0) for c in categories] for row in [*terms.values(), totals[corpus]]]
+        yield Counts(corpus, list(terms), np.array(table[:-1]), np.array(table[-1]))
+
+
+def read_lexicon(path: Path) -> Lexicon:
+    rows = _rows(path, LEXICON_COLUMNS, Layout())
+    return {Term(word.lower(), tag): float(weight) for word, tag, _, weight in rows}
+
+
+def write_lexicons(lexicons: Lexicons, folder: Path) -> None:
+    """Each is ranked from its most extreme term down."""
+    folder.mkdir(parents=True, exist_ok=True)
+    ends = [("very-neg.csv", "MN", -1), ("very-pos.csv", "MP", 1)]
+    for lexicon, (name, extreme, sign) in zip(lexicons, ends, strict=True):
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(LEXICON_COLUMNS)
+            for rank, term in sorted((-sign * weight, term) for term, weight in lexicon.items()):
+                kind = extreme if rank < 0 else f"N{extreme}"
+                writer.writerow([*term, kind, f"{lexicon[term]:.12f}"])
+
+
+def _rows(path: str | Path, columns: Sequence[str], layout: Layout) -> Iterator[list[str]]:
+    for table in tables(path, layout):
+        names = {name.strip().lower(): name for name in table.column_names}
+        if missing := [column for column in columns if column.lower() not in names]:
+            raise FervorError(
+                f"{path} has no column {', '.join(missing)}. It needs {','.join(columns)}, "
+                f"and has {','.join(table.column_names)}."
+            )
+        cells = (table[names[column.lower()]].to_pylist() for column in columns)
+        for row in zip(*cells, strict=True):
+            if any(row):
+                yield [(cell or "").strip() for cell in row]
+
+
+def _whole_numbers(cells: list[str], row: str) -> list[int]:
+    try:
+        return [int(cell.removesuffix(".0")) for cell in cells]
+    except ValueError:
+        raise FervorError(
+            f"{row}: Category, Freq and Total are {', '.join(map(repr, cells))}. "
+            "Write them as whole numbers, with no separator of thousands."
+        ) from None

@@ -1,0 +1,1 @@
+"""The experiments of the two papers that Fervor builds on, beside their published figures."""

@@ -1,0 +1,66 @@
+"""The 2018 paper: each lexicon, under the same classifier, on five test sets."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from training.corpus import join
+from training.evaluation.metrics import decisions
+from training.lexicon import Lexicons, build_lexicons, classify, count_terms, flags, votes
+from training.papers import datasets
+from training.papers.published_lexicons import almatarneh, partition, sentiwords, so_cal
+from training.papers.results import FLOOR, Results, floor
+from training.progress import step
+from training.tagging import load_pipeline, tag_words
+from training.vocabulary import build_vocabulary
+
+QUICK_REVIEWS = 2000  # of each corpus
+
+Named = dict[tuple[str, str], Lexicons]  # the names of a pair's two rows
+
+
+def run(data: Path, *, pipeline: str | None, quick: bool, seed: int) -> tuple[Results, Results]:
+    """The very negative end, and the very positive."""
+    load_pipeline(pipeline)  # the published lexicons mean nothing without tags
+    lexicons = _published(data)
+    with step("Reading the corpora"):
+        datasets.inside(data, f"train/{datasets.MOVIES}")
+        parts = {}
+        for file in sorted((data / "train").glob("*.jsonl.gz")):
+            part = datasets.reviews(data, f"train/{file.name}")
+            parts[file.name] = part.sample(QUICK_REVIEWS, seed) if quick else part
+        tests = {**datasets.blitzer(data), "movies": parts[datasets.MOVIES]}
+        corpus = join(list(parts.values())).distinct()
+        # Only the tagger's table comes of the test sets' words, as if it had tagged them itself.
+        texts = corpus.texts + [text for name in datasets.BLITZER for text in tests[name].texts]
+        vocabulary = build_vocabulary(texts, size=15_000 if quick else 50_000)
+        tokens = vocabulary.encode(texts)
+    terms = tag_words(vocabulary.words, tokens, pipeline=pipeline, seed=seed)
+    with step("Counting"):
+        counts = list(count_terms(terms, tokens, corpus))
+
+    results: tuple[Results, Results] = (defaultdict(dict), defaultdict(dict))
+    for dataset, test in tests.items():
+        others = [part for part in counts if part.name not in test.names]
+        for borderline in (1, 2):
+            lexicons[_rows("our ", borderline)] = build_lexicons(others, borderline)
+        test_tokens = vocabulary.encode(test.texts)
+        for end in (0, 1):
+            results[end][FLOOR][dataset] = floor(test.ends[:, end])
+        for rows, pair in lexicons.items():
+            flagged = classify(votes(flags(terms, pair), test_tokens))
+            for end, row in enumerate(rows):
+                results[end][row][dataset] = decisions(test.ends[:, end], flagged[:, end])
+    return results
+
+
+def _published(data: Path) -> Named:
+    named: Named = {
+        (f"{name} NP{number}", f"{name} PP{number}"): partition(ranks, number)
+        for name, ranks in (("SO-CAL", so_cal(data)), ("SentiWords", sentiwords(data)))
+        for number in (1, 2, 3, 4)
+    }
+    return named | {_rows("", borderline): almatarneh(data, borderline) for borderline in (1, 2)}
+
+
+def _rows(whose: str, borderline: int) -> tuple[str, str]:
+    return f"{whose}VERY-NEG B={borderline}", f"{whose}VERY-POS B={borderline}"

@@ -1,0 +1,1 @@
+"""Ways from rated reviews to a bundle. Each module has a `train`."""
