@@ -12,4 +12,4 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return printable(text).replace("\n", " ")
+    return printable(text.replace("\n", " "))

@@ -1,6 +1,7 @@
 """The one reader of review files: in batches to score, rated to train, in order to replay."""
 
 import io
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -125,11 +126,16 @@ def read_reviews(
             title=cells["title"][row] or None,
             time=time.isoformat() if time else None,
             rating=stars(*rating) if rating else None,
-            **{role: (cells[role][row] or "").strip() or None for role in ("id", "brand", "url")},
+            **{role: _name(cells[role][row]) for role in ("id", "brand", "url")},
         )
 
     instants = [time.timestamp() if time else np.inf for time in times]
     return [review(row) for row in np.argsort(instants, kind="stable").tolist()]
+
+
+def _name(cell: str | None) -> str | None:
+    """Spelt in one way, so that a brand is one brand."""
+    return unicodedata.normalize("NFC", (cell or "").strip()) or None
 
 
 def _read_all(

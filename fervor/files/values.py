@@ -25,6 +25,8 @@ ZONES |= {"BST": 1, "CET": 1, "CEST": 2}
 def _written_rating(text: str) -> tuple[float, float | None] | None:
     if "★" in text and not text.strip("★☆"):
         return text.count("★"), len(text) if "☆" in text else None
+    if re.fullmatch(r"\d(?:\.\d+)?[eE][+-]?0*[0-2]", text):  # 4.5e+00, as numpy saves it
+        return float(text), None
     if not (match := RATING.fullmatch(text)):
         return None
     number, scale = (part and float(part.replace(",", ".")) for part in match.groups())

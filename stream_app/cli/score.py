@@ -1,5 +1,7 @@
 """`fervor score`: a file's reviews, scored with no broker."""
 
+import gc
+
 import click
 
 from fervor.files.layout import Layout
@@ -45,8 +47,12 @@ def command(
     if (file is None) == (not texts):
         raise click.UsageError('Give either a FILE (- for standard input) or --text "...".')
 
+    # Imports and rows make millions of objects and next to no cycles: look for those rarely.
+    gc.set_threshold(200_000)
+
     from fervor import Classifier
-    from stream_app.offline.output import score_file, score_texts
+    from stream_app.offline import output
+    from stream_app.offline.scored import score
 
     model = Classifier.load(
         settings.model,
@@ -54,8 +60,14 @@ def command(
         very_positive_threshold=settings.very_positive_threshold,
     )
     if file is None:
-        score_texts(model, texts, form, explain or form == "table")
+        explain = explain or form == "table"
+        # An argument that is not UTF-8 arrives with lone surrogates, which cannot be written.
+        typed = [text.encode(errors="replace").decode() for text in texts]
+        output.write(output.begin(form, ["text"], explain)(score(model, typed, explain)))
     else:
+        from stream_app.offline.from_file import score_file
+
         counts = score_file(model, file, layout, form, explain, tell)
         by_label = ", ".join(f"{count:,} {label}" for label, count in counts.items())
         tell(f"Scored {sum(counts.values()):,} review(s): {by_label}.")
+    gc.freeze()  # nor on the way out

@@ -8,7 +8,7 @@ from pyarrow import csv
 
 from fervor.files.table import strings
 from fervor.labels import LABELS
-from stream_app.offline.run import Scored
+from stream_app.offline.scored import Scored
 
 OURS = ("label", "p_very_negative", "p_very_positive", "reason")
 FORMULA = r"^(\s*[=+@＝＋－＠-]|[\t\r])"
@@ -27,8 +27,9 @@ def header(names: list[str], explain: bool) -> bytes:
 
 def render(names: list[str], scored: Scored) -> bytes:
     scores = scored.scores
+    theirs = map(scored.batch.column, names) if scored.batch else [strings(scored.texts)]
     columns = [
-        *(_no_formula(scored.batch.column(name)) for name in names),
+        *map(_no_formula, theirs),
         pa.array(LABELS).take(scores.codes),
         *(
             pa.array(p.round(6), from_pandas=True)

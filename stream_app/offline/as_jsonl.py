@@ -1,11 +1,12 @@
 """Scores as JSON Lines, for programs."""
 
+from collections.abc import Iterable
 from itertools import repeat
 
 import msgspec
 
 from fervor.explanation import Phrase
-from stream_app.offline.run import Scored
+from stream_app.offline.scored import Scored
 
 
 class Row(msgspec.Struct, omit_defaults=True, gc=False):
@@ -22,6 +23,10 @@ class Row(msgspec.Struct, omit_defaults=True, gc=False):
 
 def render(scored: Scored) -> bytes:
     batch, scores = scored.batch, scored.scores
+
+    def cells(role: str) -> Iterable[str | None]:
+        return batch.cells(role) if batch and role in batch.columns else repeat(None)
+
     rows = map(
         Row,
         scored.texts,
@@ -30,7 +35,8 @@ def render(scored: Scored) -> bytes:
         scores.very_positive.tolist(),
         scores.reasons.tolist(),
         scored.titles or repeat(None),
-        *(batch.cells(role) if role in batch.columns else repeat(None) for role in ("id", "brand")),
+        cells("id"),
+        cells("brand"),
         scored.evidence or repeat(None),
     )
     return msgspec.json.Encoder().encode_lines(rows)

@@ -4,7 +4,7 @@ import click
 
 from fervor.labels import LABELS
 from fervor.review import full_text
-from stream_app.offline.run import Scored
+from stream_app.offline.scored import Scored
 from stream_app.terminal import one_line
 
 HEADER = f"{'label':13}  very neg  very pos  review\n".encode()

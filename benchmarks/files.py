@@ -1,0 +1,84 @@
+"""`fervor score` on a million rows, beside pandas and fastText in a script. Both start cold."""
+
+import csv
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews
+
+FERVOR = [sys.executable, "-m", "stream_app"]
+PEER = [sys.executable, "-m", "benchmarks.files_peer"]
+FIELDS = ("id", "brand", "time", "rating", "text")
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def run(quick: bool) -> list[Line]:
+    rows = 100_000 if quick else 1_000_000
+    model = str(fasttext_model())
+    measure([*FERVOR, "score", "--text", "Compile the kernel first."])
+    lines = [
+        Line("fervor --help", "s", _quickest(["--help"]), None, "0.3 at most"),
+        Line(
+            "fervor score --text", "s", _quickest(["score", "--text", "Bad"]), None, "1.5 at most"
+        ),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for form, length in itertools.product(("csv", "jsonl"), LENGTHS):
+            path = Path(folder, f"reviews.{form}")
+            write_file(path, length, rows)
+            ours, peer = _score(path), measure([*PEER, model, str(path)])
+            name = f"fervor score, {form}, {length}"
+            lines.append(Line(name, "rows/CPU s", rows / ours.cpu, rows / peer.cpu, "2x"))
+            lines.append(Line(name, "rows/s", rows / ours.wall, rows / peer.wall, "2x"))
+        for form, count in itertools.product(("csv", "jsonl"), (rows, 10 * rows)):
+            path = Path(folder, f"reviews.{form}")
+            write_file(path, "short", count)
+            name = f"fervor score, {form}, {count:,} rows"
+            lines.append(Line(name, "MB", _score(path).megabytes, None, "flat, under 1,000"))
+    return lines
+
+
+def write_file(path: Path, length: str, count: int) -> None:
+    rows = (
+        (f"r{n}", r.get("brand", "Acme"), r.get("time", "2024-03-05"), r["rating"], r["text"])
+        for n, r in enumerate(reviews(length, count))
+    )
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if path.suffix == ".csv":
+            csv.writer(file).writerows(itertools.chain([FIELDS], rows))
+        else:
+            file.writelines(json.dumps(dict(zip(FIELDS, row, strict=True))) + "\n" for row in rows)
+
+
+def measure(command: list[str]) -> Cost:
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{command} failed: {errors.read().decode()}")
+    return Cost(
+        usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
+    )
+
+
+def _score(path: Path) -> Cost:
+    return measure([*FERVOR, "score", str(path), "--format", path.suffix[1:]])
+
+
+def _quickest(arguments: list[str]) -> float:
+    return min(measure([*FERVOR, *arguments]).wall for _ in range(5))
