@@ -1,12 +1,14 @@
 """A worker as a child process, for the demo, the soak run, tests and benchmarks."""
 
+import contextlib
 import http.client
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -92,3 +94,15 @@ class WorkerProcess:
     def kill(self) -> int:
         self.process.kill()
         return self.process.wait()
+
+
+@contextlib.contextmanager
+def frozen(workers: Sequence[WorkerProcess]) -> Iterator[None]:
+    """Holds the workers still, as a paused machine would."""
+    for worker in workers:
+        worker.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.process.send_signal(signal.SIGCONT)

@@ -11,13 +11,15 @@ from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
 
 
 class Reader:
-    def __init__(self, cluster: Cluster, *topics: str) -> None:
+    def __init__(
+        self, cluster: Cluster, *topics: str, options: dict[str, Any] | None = None
+    ) -> None:
         self.partitions = [
             TopicPartition(topic, partition, OFFSET_BEGINNING)
             for topic in topics
             for partition in range(cluster.partitions(topic))
         ]
-        self.consumer = cluster.consumer(f"{cluster.settings.group}.reader")
+        self.consumer = cluster.consumer(f"{cluster.settings.group}.reader", options)
         self.consumer.assign(self.partitions)
         self._next: dict[tuple[str, int], int] = {}
 

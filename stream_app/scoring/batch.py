@@ -1,7 +1,5 @@
 """A batch of messages, and what the model makes of it. No Kafka and no clock in here."""
 
-import logging
-import traceback
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
     from fervor import Classifier
 
 KNOWN_GOOD = "The worst service I have ever had. The staff were wonderful."
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -114,11 +111,3 @@ def _alerts(
 def try_out(model: "Classifier") -> None:
     """Runs all of the model's code once, which compiles it, and raises if the model is broken."""
     model.score([KNOWN_GOOD], [None], explain=True).explanations(np.array([0]))
-
-
-def blame(error: Exception, source: Source) -> Rejection:
-    """Logs where scoring raised, but not the exception's message, which may quote the review."""
-    kind = type(error).__name__
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("Scoring raised %s on %s, which becomes a dead letter\n%s", kind, source, frames)
-    return Rejection("scoring_failed", f"Scoring this message raised {kind}. See the worker's log.")

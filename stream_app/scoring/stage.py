@@ -1,18 +1,24 @@
 """The loop that keeps the promise: an offset is committed only after all that came of it."""
 
 import functools
+import logging
 import time
+import traceback
 
 from confluent_kafka import Message
 
+from fervor.errors import FervorError
 from stream_app.kafka.cluster import Cluster
 from stream_app.scoring import metrics
-from stream_app.scoring.batch import Batch, blame, judge, try_out
+from stream_app.scoring.batch import Batch, judge, try_out
 from stream_app.scoring.decode import Decoder
 from stream_app.scoring.inbox import Inbox
 from stream_app.scoring.letters import dead_letter, letters, shorten
 from stream_app.scoring.models import Models
 from stream_app.scoring.outbox import Outbox
+from stream_app.scoring.parse import Rejection
+
+log = logging.getLogger(__name__)
 
 
 class Stage:
@@ -72,7 +78,13 @@ class Stage:
             for half in (slice(len(messages) // 2), slice(len(messages) // 2, None)):
                 self._handle(batch[half], messages[half])
             return
-        try_out(self._models.current)  # if nothing can be scored, the message is not at fault
-        rejection = blame(error, batch.source(0))
+        # The exception's own message is left out, as it may quote the review.
+        kind, frames = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+        log.error("Scoring raised %s on %s\n%s", kind, batch.source(0), frames)
+        try:
+            try_out(self._models.current)
+        except Exception as general:  # so the message is not at fault
+            raise FervorError(f"The model can score nothing: {general!r}") from None
+        rejection = Rejection("scoring_failed", f"Scoring raised {kind}. See the worker's log.")
         self._outbox.deliver([dead_letter(self._settings, messages[0], batch.source(0), rejection)])
         metrics.DEAD_LETTERS.labels(rejection.reason).inc()

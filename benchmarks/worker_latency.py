@@ -1,0 +1,54 @@
+"""From a review's sending to its alert's arrival, at 5,000 reviews a second."""
+
+import time
+
+import msgspec
+import numpy as np
+
+from benchmarks.peer import Line
+from benchmarks.worker_rig import Rig, messages, rig
+from stream_app.kafka.reader import Reader
+
+RATE = 5000
+
+
+class Id(msgspec.Struct):
+    id: str
+
+
+class Arrival(msgspec.Struct):
+    review: Id
+
+
+def run(quick: bool) -> list[Line]:
+    values = messages("medium", RATE * (4 if quick else 20))
+    with rig() as running:
+        ours = _milliseconds(running, values)
+    with rig(peer=[]) as running:
+        peer = _milliseconds(running, values)
+    return [
+        Line(f"review to alert, p{p}", "ms", np.percentile(ours, p), np.percentile(peer, p), target)
+        for p, target in [(50, ""), (99, "at most 15 ms more")]
+    ]
+
+
+def _milliseconds(running: Rig, values: list[bytes]) -> list[float]:
+    """Counted from when each review was due, so that a late sender hides nothing."""
+    settings = running.cluster.settings
+    producer = running.cluster.producer({"linger.ms": 1})
+    producer.list_topics(settings.reviews_topic)
+    decode = msgspec.json.Decoder(Arrival).decode
+    topics = settings.very_negative_topic, settings.very_positive_topic
+    with Reader(running.cluster, *topics, options={"fetch.wait.max.ms": 1}) as reader:
+        list(reader.until_now())
+        delays, sent, start = [], 0, time.monotonic()
+        while (now := time.monotonic() - start) < len(values) / RATE + 1:
+            due = min(int(now * RATE), len(values))
+            for value in values[sent:due]:
+                producer.produce(settings.reviews_topic, value)
+            sent = due
+            producer.poll(0)
+            arrived = reader.poll(0.001)
+            now = time.monotonic() - start
+            delays += [now - int(decode(m.value()).review.id[1:]) / RATE for m in arrived]
+    return [1000 * delay for delay in delays]

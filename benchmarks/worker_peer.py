@@ -1,0 +1,55 @@
+"""The worker's peers: a bare batch loop with `json` and fastText, and one that only passes on.
+
+python -m benchmarks.worker_peer BROKER [FASTTEXT_MODEL]
+"""
+
+import json
+import sys
+from typing import Any
+
+from confluent_kafka import Consumer, Producer
+
+from benchmarks.peer import for_fasttext
+
+TOPICS = {"__label__1": "alerts.very-negative", "__label__5": "alerts.very-positive"}
+
+
+def main(broker: str, model_path: str | None = None) -> None:
+    import fasttext
+
+    model = fasttext.load_model(model_path) if model_path else None
+    connection = {"bootstrap.servers": broker, "socket.nagle.disable": True}
+    producer = Producer(connection)
+    consumer = Consumer(
+        connection
+        | {
+            "group.id": "fervor",
+            "auto.offset.reset": "earliest",
+            "enable.auto.commit": False,
+            "fetch.wait.max.ms": 10 if model else 1,
+            "fetch.queue.backoff.ms": 10,
+        }
+    )
+    consumer.subscribe(["reviews"])
+    while True:
+        if (first := consumer.poll(1)) is None:
+            continue
+        messages: list[Any] = [first, *consumer.consume(1999, 0)]
+        if model:
+            reviews = [json.loads(message.value()) for message in messages]
+            labels, probabilities = model.predict([for_fasttext(r["text"]) for r in reviews])
+            for review, (label,), (probability,) in zip(
+                reviews, labels, probabilities, strict=True
+            ):
+                if label in TOPICS:
+                    alert = {"label": label, "probability": float(probability), "review": review}
+                    producer.produce(TOPICS[label], json.dumps(alert), review["brand"])
+        else:
+            for message in messages:
+                producer.produce("alerts.very-negative", b'{"review":%s}' % message.value())
+        producer.flush()
+        consumer.commit(asynchronous=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,96 @@
+"""Workers, or their peer, as processes on an embedded broker of their own. Linux only."""
+
+import contextlib
+import dataclasses
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from benchmarks.peer import reviews, stars
+from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.embedded import EmbeddedBroker
+from stream_app.kafka.feed import Progress, publish
+from stream_app.kafka.topics import all_topics
+from stream_app.process import WORKER, WorkerProcess, free_port, frozen
+from stream_app.settings import Settings
+
+PEER = (sys.executable, "-m", "benchmarks.worker_peer")
+
+
+def messages(length: str, count: int, first_id: int = 0) -> list[bytes]:
+    """Real reviews as JSON, each with an id, one of 200 brands, a time and a rating."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return [
+        json.dumps(
+            {
+                "id": f"r{n}",
+                "text": review["text"],
+                "brand": f"Brand {n * 7 % 200}",
+                "time": now,
+                "rating": stars(review),
+            }
+        ).encode()
+        for n, review in enumerate(reviews(length, count), first_id)
+    ]
+
+
+@dataclasses.dataclass
+class Rig:
+    cluster: Cluster
+    progress: Progress
+    workers: list[WorkerProcess]
+
+    def cpu_seconds(self) -> float:
+        """Of all threads of all the workers, in user and system mode."""
+        # How Linux names another process's CPU clock.
+        return sum(time.clock_gettime(~w.process.pid << 3 | 2) for w in self.workers)
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.workers[0].process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+    def work_off(self, values: list[bytes]) -> tuple[float, float]:
+        """The CPU and wall seconds that a backlog takes. It must fit the broker."""
+        with frozen(self.workers):
+            publish(self.cluster, values)
+            ends = self.progress.ends()
+            cpu, start = self.cpu_seconds(), time.monotonic()
+        while not self.progress.reached(ends):
+            for worker in self.workers:
+                worker.check_running()
+            time.sleep(0.01)
+        wall = time.monotonic() - start
+        while True:  # brand monitoring comes after the commit, and counts too
+            before = self.cpu_seconds()
+            time.sleep(0.3)
+            if self.cpu_seconds() - before < 0.02:
+                return before - cpu, wall
+
+
+@contextlib.contextmanager
+def rig(peer: Sequence[str] | None = None, workers: int = 1, partitions: int = 8) -> Iterator[Rig]:
+    """Workers with default settings, or the peer with these arguments, once they are at work."""
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        broker = stack.enter_context(EmbeddedBroker(all_topics(Settings()), partitions))
+        cluster = Cluster(Settings(broker=broker.address))
+        command = WORKER if peer is None else (*PEER, broker.address, *peer)
+        started = [
+            WorkerProcess(
+                Settings(broker=broker.address, web_port=free_port()), folder / "log", command
+            )
+            for _ in range(workers)
+        ]
+        for worker in started:
+            stack.callback(worker.kill)
+        if peer is None:
+            for worker in started:
+                worker.wait_until_ready()
+        running = Rig(cluster, stack.enter_context(contextlib.closing(Progress(cluster))), started)
+        for n in range(2):
+            running.work_off(messages("medium", 2000, first_id=-2000 * (n + 1)))
+        yield running

@@ -1,0 +1,155 @@
+"""Real worker processes meet faults, and their alerts are held against the library's."""
+
+import random
+import sys
+import time
+from collections import Counter
+
+from confluent_kafka import KafkaError
+
+from fervor import Classifier
+from fervor.labels import ENDS
+from stream_app.kafka.embedded import OFFSET_COMMIT, PRODUCE
+from stream_app.process import frozen
+from tests.support.stream import ANGRY, GLAD, MILD, wait_until
+
+TEXTS = [ANGRY, MILD, GLAD, MILD]
+
+
+def worker_after(patch):
+    """The command of a worker that first runs `patch`, with the real `score` at hand."""
+    prelude = "import time; from fervor import Classifier; score = Classifier.score"
+    return [
+        sys.executable,
+        "-c",
+        f"{prelude}\n{patch}\nfrom stream_app.cli import main; main(['worker'])",
+    ]
+
+
+# Small, slow batches, so that a fault finds work in hand however fast the machine is.
+SLOW = worker_after("""
+import stream_app.scoring.inbox as inbox; inbox.MAX_BATCH = 50
+Classifier.score = lambda *args, **options: time.sleep(0.05) or score(*args, **options)
+""")
+
+
+class Load:
+    def __init__(self, stream):
+        self.stream, self.count = stream, 0
+
+    def send(self, count):
+        numbers = range(self.count, self.count + count)
+        self.count += count
+        self.stream.send({"id": n, "brand": f"B{n % 31}", "text": TEXTS[n % 4]} for n in numbers)
+
+    def repeats(self):
+        """Checks that the alerts are the library's, with one alert_id each."""
+        self.stream.wait_until_done()
+        labels = Classifier.load().score(TEXTS).labels
+        due = {(str(n), labels[n % 4]) for n in range(self.count) if labels[n % 4] in ENDS}
+        got = Counter((a["review"]["id"], a["label"], a["alert_id"]) for a in self.stream.alerts())
+        assert {(id, label) for id, label, _ in got} == due
+        assert len(got) == len(due) > 0
+        return got.total() - len(got)
+
+
+def wait_for_work(worker, beyond=0):
+    wait_until(lambda: worker.metric("fervor_reviews_total") > beyond)
+
+
+def test_kill_9_at_random_moments_loses_nothing(embedded_stream):
+    stream, load, chance = embedded_stream, Load(embedded_stream), random.Random(0)
+    for _ in range(2):
+        worker = stream.start_worker(command=SLOW, session_timeout=3)
+        load.send(3000)
+        wait_for_work(worker)
+        time.sleep(chance.random() / 2)
+        worker.kill()
+        assert not stream.is_done()
+    stream.start_worker(session_timeout=3)
+    load.repeats()
+
+
+def test_sigterm_drains_commits_and_exits_with_no_repeats(stream):
+    load, worker = Load(stream), stream.start_worker(command=SLOW)
+    load.send(6000)
+    wait_for_work(worker)
+    worker.process.terminate()
+    assert worker.process.wait(10) == 0
+    assert not stream.is_done()
+    stream.start_worker()
+    assert load.repeats() == 0
+
+
+def test_a_second_worker_joins_and_the_first_leaves_under_load(stream):
+    load, first = Load(stream), stream.start_worker(command=SLOW)
+    second = stream.start_worker(command=SLOW, wait=False)
+    while not second.metric("fervor_reviews_total"):
+        second.check_running()
+        if first.metric("fervor_consumer_lag") < 500:
+            load.send(200)
+        time.sleep(0.2)
+    load.send(2000)
+    wait_for_work(first, beyond=first.metric("fervor_reviews_total"))
+    assert first.stop() == 0
+    load.repeats()
+
+
+def test_one_worker_outlasts_every_fault_of_the_broker(embedded_stream):
+    stream, broker, load = embedded_stream, embedded_stream.broker, Load(embedded_stream)
+    worker = stream.start_worker(command=SLOW, stall_timeout=2)
+
+    with frozen([worker]):
+        load.send(200)
+        broker.refuse(PRODUCE, [KafkaError.TOPIC_AUTHORIZATION_FAILED] * 10_000)
+    wait_until(lambda: worker.get("/healthz")[0] == 503)
+    assert worker.metric("fervor_produce_refusals_total") > 0
+    assert not stream.is_done()
+    broker.relent(PRODUCE)
+    assert load.repeats() == 0
+    wait_until(lambda: worker.get("/healthz")[0] == 200)
+
+    broker.refuse(OFFSET_COMMIT, [KafkaError.INVALID_COMMIT_OFFSET_SIZE] * 3)
+    load.send(10)
+    load.repeats()
+
+    load.send(2000)
+    wait_for_work(worker, beyond=210)
+    broker.go_down()
+    wait_until(lambda: worker.get("/healthz")[0] == 503 or worker.get("/readyz")[0] == 503)
+    broker.come_back()
+    load.send(100)
+    load.repeats()
+
+    broker.go_down()
+    worker.process.terminate()
+    assert worker.process.wait(10) == 0
+
+
+def test_an_exception_in_scoring_costs_only_its_message_and_a_broken_model_none(stream, tmp_path):
+    broken = tmp_path / "broken"
+    worker = stream.start_worker(
+        command=worker_after(f"""
+import os
+def fail(model, texts, *args, **options):
+    if "POISON" in texts or os.path.exists({str(broken)!r}):
+        raise ValueError(texts[0])
+    return score(model, texts, *args, **options)
+Classifier.score = fail
+""")
+    )
+    load = Load(stream)
+    with frozen([worker]):
+        load.send(100)
+        stream.send([b"POISON"])
+        load.send(100)
+    assert load.repeats() == 0
+    assert "POISON" not in worker.log.read_text()
+
+    broken.touch()
+    stream.send([{"text": "The model cannot score this either."}])
+    assert worker.process.wait(60) == 1
+    assert "cannot score this" not in worker.log.read_text()
+    assert not stream.is_done()
+    (letter,) = stream.messages(stream.settings.dead_letter_topic)
+    assert (letter.value(), dict(letter.headers())["reason"]) == (b"POISON", b"scoring_failed")
