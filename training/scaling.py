@@ -1,6 +1,6 @@
 """Features as one matrix for scikit-learn, and its coefficients back as a last layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,19 +13,18 @@ DENSE = ("doc2vec", "lexicon", "network")
 
 
 class Scaling:
-    """Centres each dense group and gives its rows a length of about 1, as an n-gram row has.
+    """Centres each dense group and gives its rows about this `length`. An n-gram row has 1.
 
-    One penalty then treats the groups alike. `strengths` lengthens or shortens a group's rows.
+    One penalty can then serve all the groups.
     """
 
-    def __init__(self, rows: FeatureRows, strengths: Mapping[str, float] | None = None) -> None:
+    def __init__(self, rows: FeatureRows, length: float = 1) -> None:
         self._means, self._factors = {}, {}
         for group in DENSE:
             values = getattr(rows, group).astype(np.float64)
             spread = values.std(axis=0) * np.sqrt(values.shape[1])
-            strength = (strengths or {}).get(group, 1)
             self._means[group] = values.mean(axis=0)
-            self._factors[group] = strength / np.where(spread > 1e-6, spread, np.inf)
+            self._factors[group] = length / np.where(spread > 1e-6, spread, np.inf)
 
     def dense(self, rows: FeatureRows, group: str) -> np.ndarray:
         return (getattr(rows, group) - self._means[group]) * self._factors[group]

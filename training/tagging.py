@@ -7,7 +7,7 @@ the vocabulary, and the word keeps its commonest reading.
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -62,6 +62,15 @@ def tag_words(
         readings[word].most_common(1)[0][0] if n and word in readings else None
         for word, n in enumerate(frequency)
     ]
+
+
+def tag_texts(nlp: "Language", texts: Sequence[str]) -> tuple[list[Term | None], Tokens]:
+    """The slow way, each word in its own context. The ids are places in the list of terms."""
+    places: dict[Term | None, int] = {}
+    docs = track(nlp.pipe(texts, batch_size=64), "Tagging every word with spaCy", len(texts))
+    rows = [[places.setdefault(_term(token), len(places)) for token in doc] for doc in docs]
+    ids = np.fromiter(chain.from_iterable(rows), np.int32)
+    return list(places), Tokens(ids, np.zeros_like(ids), np.cumsum([0, *map(len, rows)]))
 
 
 def is_word(spelling: str) -> bool:

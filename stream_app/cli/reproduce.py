@@ -38,8 +38,10 @@ def command() -> None:
 def lexicon(data: Path, quick: bool, spacy_pipeline: str | None, seed: int) -> None:
     """The 2018 paper: lexicons of extreme words, with no other learning."""
     from training.papers import lexicon_experiment
+    from training.papers.results import published
 
-    _show(lexicon_experiment.run(data, pipeline=spacy_pipeline, quick=quick, seed=seed), 2018)
+    results = lexicon_experiment.run(data, pipeline=spacy_pipeline, quick=quick, seed=seed)
+    _show(results, (published(2018), published(2018)))
 
 
 @command.command()
@@ -58,19 +60,20 @@ def supervised(data: Path, quick: bool, chart: Path, spacy_pipeline: str | None,
     """The 2019 paper: three classifiers on 19 sets of features."""
     from training.papers import supervised_experiment
     from training.papers.chart import draw
+    from training.papers.results import published
 
     if chart.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise click.BadParameter("it must end in .png, .svg or .pdf.", param_hint="--chart")
     results = supervised_experiment.run(data, pipeline=spacy_pipeline, quick=quick, seed=seed)
-    _show(results, 2019)
+    _show(results, (published(2019), {}))  # the paper left the very positive end for later
     chart.parent.mkdir(parents=True, exist_ok=True)
     draw(results).savefig(chart)
     tell(f"Wrote {chart}")
 
 
-def _show(ends: tuple["Results", "Results"], year: int) -> None:
+def _show(ends: tuple["Results", "Results"], in_paper: tuple["Results", "Results"]) -> None:
     from training.evaluation.metrics import END_NAMES
-    from training.papers.results import lines, published
+    from training.papers.results import lines
 
-    for title, ours in zip(END_NAMES, ends, strict=True):
-        click.echo("\n".join([*lines(title, ours, published(year)), ""]))
+    for table in map(lines, END_NAMES, ends, in_paper):
+        click.echo("\n".join([*table, ""]))

@@ -15,7 +15,7 @@ class Decisions(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """What each distinct probability, highest first, would flag as the threshold."""
+    """What each of some thresholds would flag."""
 
     thresholds: np.ndarray
     flagged: np.ndarray
@@ -34,10 +34,6 @@ class Curve(NamedTuple):
     def f1(self) -> np.ndarray:
         return 2 * self.right / np.maximum(self.flagged + self.wanted, 1)
 
-    @property
-    def average_precision(self) -> float:
-        return float(np.diff(self.recall, prepend=0) @ self.precision)
-
 
 def decisions(truth: np.ndarray, flagged: np.ndarray) -> Decisions:
     right, raised, wanted = (int(np.count_nonzero(x)) for x in (truth & flagged, flagged, truth))
@@ -46,29 +42,36 @@ def decisions(truth: np.ndarray, flagged: np.ndarray) -> Decisions:
     )
 
 
-def curve(truth: np.ndarray, probabilities: np.ndarray) -> Curve:
-    """An unscored review counts as probability 0."""
-    falling, ranks = np.unique(-np.nan_to_num(probabilities), return_inverse=True)
-    flagged, right = np.bincount(ranks).cumsum(), np.bincount(ranks, truth).cumsum()
-    return Curve(0 - falling, flagged, right, right[-1])
+def curve(truth: np.ndarray, values: np.ndarray, thresholds: np.ndarray | None = None) -> Curve:
+    """By default at each distinct value, from the highest down. NaN counts as 0."""
+    values = np.nan_to_num(values)
+    if thresholds is None:
+        thresholds = np.unique(values)[::-1]
+    flagged, right = (
+        len(part) - np.searchsorted(np.sort(part), thresholds) for part in (values, values[truth])
+    )
+    return Curve(thresholds, flagged, right, truth.sum())
 
 
 def average_precision(truth: np.ndarray, probabilities: np.ndarray) -> float:
-    return curve(truth, probabilities).average_precision
+    points = curve(truth, probabilities)
+    return float(np.diff(points.recall, prepend=0) @ points.precision)
 
 
 def best_threshold(truth: np.ndarray, probabilities: np.ndarray) -> float:
-    """The threshold with the best F1, halfway to the next probability below it.
+    """The threshold with the best F1.
 
     On a few hundred reviews F1 has many peaks of nearly one height, and the highest is luck.
-    So F1 is first averaged over the neighbouring thresholds.
+    So it is first averaged over nearby log-odds, and the fewer the reviews, the more widely.
     """
-    points = curve(truth, probabilities)
-    reach = int(np.sqrt(points.wanted) * len(points.flagged) / len(truth))
-    window = np.hanning(4 * reach + 3)
-    smooth = np.convolve(np.pad(points.f1, 2 * reach + 1, mode="edge"), window, mode="valid")
-    best = int(smooth.argmax())
-    return float(np.append(points.thresholds, 0)[best : best + 2].mean())
+    clipped = np.nan_to_num(probabilities).astype(float).clip(1e-4, 1 - 1e-4)
+    log_odds = np.log(clipped / (1 - clipped))
+    grid = np.linspace(log_odds.min(), log_odds.max(), 500)
+    width = log_odds.std() / np.cbrt(max(truth.sum(), 1)) or 1
+    nearness = np.exp(-0.5 * ((grid[:, None] - grid) / width) ** 2)
+    f1 = nearness @ curve(truth, log_odds, grid).f1 / nearness.sum(axis=1)
+    best = np.median(grid[f1 >= f1.max() - 1e-9])
+    return float(1 / (1 + np.exp(-best)))
 
 
 def bins(probabilities: np.ndarray) -> np.ndarray:

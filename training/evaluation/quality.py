@@ -79,14 +79,14 @@ def evaluate(
             threshold=model.thresholds[end],
             thresholds=cuts[STEPS // 10 - 1 :: STEPS // 10],
             for_wanted_precision=next((c for c in enough if c.precision >= wanted_precision), None),
-            **_measures(truth[:, end], own, scores.codes == end),
+            **measures(truth[:, end], own, scores.codes == end),
         )
     unscored = int(np.count_nonzero(scores.codes == UNSCORED))
     summary = Evaluation(model.version, len(corpus), unscored, wanted_precision, *qualities)
     return summary, probabilities
 
 
-def _measures(truth: np.ndarray, probabilities: np.ndarray, flagged: np.ndarray) -> dict:
+def measures(truth: np.ndarray, probabilities: np.ndarray, flagged: np.ndarray) -> dict:
     wanted, alerts, either = (int(x.sum()) for x in (truth, flagged, truth | flagged))
     decided = metrics.decisions(truth, flagged)
     average_precision = metrics.average_precision(truth, probabilities)
@@ -109,13 +109,8 @@ def _measures(truth: np.ndarray, probabilities: np.ndarray, flagged: np.ndarray)
 
 def _cuts(truth: np.ndarray, probabilities: np.ndarray) -> list[Cut]:
     """Every threshold, from the lowest up."""
-    thresholds = np.arange(1, STEPS) / STEPS
-    flagged, right = (
-        len(values) - np.searchsorted(np.sort(values), thresholds)
-        for values in (probabilities, probabilities[truth])
-    )
-    points = metrics.Curve(thresholds, flagged, right, truth.sum())
-    columns = (thresholds, points.precision, points.recall, points.f1, flagged)
+    points = metrics.curve(truth, probabilities, np.arange(1, STEPS) / STEPS)
+    columns = (points.thresholds, points.precision, points.recall, points.f1, points.flagged)
     return [
         Cut(at, precision, recall, f1, n, 1000 * n / len(truth), intervals.of_share(precision, n))
         for at, precision, recall, f1, n in zip(*(c.tolist() for c in columns), strict=True)

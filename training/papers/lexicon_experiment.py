@@ -10,9 +10,10 @@ from training.papers import datasets
 from training.papers.published_lexicons import almatarneh, partition, sentiwords, so_cal
 from training.papers.results import FLOOR, Results, floor
 from training.progress import step
-from training.tagging import load_pipeline, tag_words
+from training.tagging import load_pipeline, tag_texts, tag_words
 from training.vocabulary import build_vocabulary
 
+WORDS, QUICK_WORDS = 30_000, 8000
 QUICK_REVIEWS = 2000  # of each corpus
 
 Named = dict[tuple[str, str], Lexicons]  # the names of a pair's two rows
@@ -20,7 +21,7 @@ Named = dict[tuple[str, str], Lexicons]  # the names of a pair's two rows
 
 def run(data: Path, *, pipeline: str | None, quick: bool, seed: int) -> tuple[Results, Results]:
     """The very negative end, and the very positive."""
-    load_pipeline(pipeline)  # the published lexicons mean nothing without tags
+    nlp = load_pipeline(pipeline)  # the published lexicons mean nothing without tags
     lexicons = _published(data)
     with step("Reading the corpora"):
         datasets.inside(data, f"train/{datasets.MOVIES}")
@@ -30,24 +31,24 @@ def run(data: Path, *, pipeline: str | None, quick: bool, seed: int) -> tuple[Re
             parts[file.name] = part.sample(QUICK_REVIEWS, seed) if quick else part
         tests = {**datasets.blitzer(data), "movies": parts[datasets.MOVIES]}
         corpus = join(list(parts.values())).distinct()
-        # Only the tagger's table comes of the test sets' words, as if it had tagged them itself.
-        texts = corpus.texts + [text for name in datasets.BLITZER for text in tests[name].texts]
-        vocabulary = build_vocabulary(texts, size=15_000 if quick else 50_000)
-        tokens = vocabulary.encode(texts)
+        vocabulary = build_vocabulary(corpus.texts, size=QUICK_WORDS if quick else WORDS)
+        tokens = vocabulary.encode(corpus.texts)
     terms = tag_words(vocabulary.words, tokens, pipeline=pipeline, seed=seed)
-    with step("Counting"):
-        counts = list(count_terms(terms, tokens, corpus))
+    counts = list(count_terms(terms, tokens, corpus))
 
     results: tuple[Results, Results] = (defaultdict(dict), defaultdict(dict))
     for dataset, test in tests.items():
         others = [part for part in counts if part.name not in test.names]
         for borderline in (1, 2):
             lexicons[_rows("our ", borderline)] = build_lexicons(others, borderline)
-        test_tokens = vocabulary.encode(test.texts)
+        if quick or dataset == "movies":  # spaCy would take twenty minutes over IMDB
+            test_terms, test_tokens = terms, vocabulary.encode(test.texts)
+        else:
+            test_terms, test_tokens = tag_texts(nlp, test.texts)
         for end in (0, 1):
             results[end][FLOOR][dataset] = floor(test.ends[:, end])
         for rows, pair in lexicons.items():
-            flagged = classify(votes(flags(terms, pair), test_tokens))
+            flagged = classify(votes(flags(test_terms, pair), test_tokens))
             for end, row in enumerate(rows):
                 results[end][row][dataset] = decisions(test.ends[:, end], flagged[:, end])
     return results

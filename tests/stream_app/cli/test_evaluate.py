@@ -1,0 +1,63 @@
+import json
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from sklearn import metrics
+
+from fervor import Classifier
+from stream_app.cli import main
+from tests.support import rated
+
+TEXTS, STARS = rated.invented(300)
+
+
+def evaluate(tmp_path, texts, stars, *arguments):
+    path = rated.write_csv(tmp_path / "reviews.csv", texts, stars)
+    result = CliRunner().invoke(main, ["evaluate", path, *arguments])
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_json_has_the_figures_of_the_librarys_labels(tmp_path):
+    texts, stars = [*TEXTS, ""], np.array([*STARS, 1])
+    figures = json.loads(evaluate(tmp_path, texts, stars, "--json"))
+    scores = Classifier.load().score(texts)
+    assert (figures["reviews"], figures["unscored"]) == (301, 1)
+    for end, star in (("very_negative", 1), ("very_positive", 5)):
+        truth, flagged, p = stars == star, scores.labels == end, getattr(scores, end)
+        expected = {
+            "precision": metrics.precision_score(truth, flagged),
+            "recall": metrics.recall_score(truth, flagged),
+            "f1": metrics.f1_score(truth, flagged),
+            "average_precision": metrics.average_precision_score(truth, np.nan_to_num(p)),
+        }
+        assert {name: figures[end][name] for name in expected} == pytest.approx(expected)
+
+
+def test_the_tables_answer_which_threshold_gives_a_precision(tmp_path):
+    shown = " ".join(evaluate(tmp_path, TEXTS, STARS, "--precision", "0.5").split())
+    assert shown.count("For 50% precision, set the threshold to 0.") == 2
+    assert "calibration error" in shown
+
+
+def test_the_report_stands_alone_and_quotes_mistakes_as_text(tmp_path):
+    mistake = "Wonderful, perfect, I love it! <script>alert(1)</script><img src=x.png>"
+    report = tmp_path / "new" / "report.html"
+    evaluate(tmp_path, [*TEXTS, mistake], [*STARS, 1], "--report", str(report))
+
+    tags, links, words = [], [], []
+
+    class Page(HTMLParser):
+        handle_data = words.append
+
+        def handle_starttag(self, tag, attributes):
+            tags.append(tag)
+            links.extend(value for name, value in attributes if name.endswith(("src", "href")))
+
+    Page().feed(report.read_text())
+    assert mistake in words
+    assert tags.count("svg") == 2
+    assert not {"script", "img", "link"} & set(tags)
+    assert all(link.startswith("#") for link in links)

@@ -1,0 +1,88 @@
+"""Choosing, for one end, how far to move from an old model: by cross-validation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from training.corpus import Corpus
+from training.evaluation.metrics import average_precision, best_threshold, decisions
+
+FOLDS = 5
+ENOUGH_HELD_OUT = 5000  # past this, more folds only cost time
+FREEDOMS = (0.03, 0.1, 0.3, 1.0, 3.0)  # scikit-learn's C
+
+
+class Figures(NamedTuple):
+    f1: float
+    average_precision: float
+
+
+class Refit(NamedTuple):
+    weights: np.ndarray
+    bias: float
+    threshold: float
+    figures: Figures
+
+
+class Validation:
+    """Judges each held-out review by weights fitted without it and a threshold set without it."""
+
+    def __init__(self, corpus: Corpus, end: int, seed: int) -> None:
+        self._truth = corpus.ends[:, end]
+        self._folds, fifths = np.divmod(corpus.folds(FOLDS**2, seed), FOLDS)
+        self.held_out = self._folds < FOLDS * ENOUGH_HELD_OUT / len(corpus)
+        self._answers, self._fifths = self._truth[self.held_out], fifths[self.held_out]
+
+    def figures(self, log_odds: np.ndarray, threshold: float | None = None) -> Figures:
+        """Of the held-out reviews. With no threshold, each fifth takes the best of the others."""
+        truth, fifths, probabilities = self._answers, self._fifths, expit(log_odds)
+        thresholds = [
+            best_threshold(truth[fifths != fifth], probabilities[fifths != fifth])
+            if threshold is None
+            else threshold
+            for fifth in range(FOLDS)
+        ]
+        flagged = probabilities >= np.array(thresholds)[fifths]
+        return Figures(decisions(truth, flagged).f1, average_precision(truth, log_odds))
+
+    def best(self, features: sparse.csr_matrix, old: int, before: Figures) -> Refit | None:
+        """The best calibrated of the refits that are no worse on either figure, if there is one.
+
+        Column `old` has the old log-odds. The last resort is that column alone: the old ranking,
+        with a new calibration and threshold.
+        """
+        tried = [(self._predict(features, freedom), freedom) for freedom in FREEDOMS]
+        tried.sort(key=lambda pair: log_loss(self._answers, expit(pair[0]), labels=[False, True]))
+        for log_odds, freedom in tried:
+            if _no_worse(figures := self.figures(log_odds), before):
+                return self._refit(_fit(features, self._truth, freedom), log_odds, figures)
+
+        alone = features @ sparse.diags((np.arange(features.shape[1]) == old) * 1.0)
+        fitted = _fit(alone, self._truth, 1.0)
+        log_odds = fitted.decision_function(alone[self.held_out])
+        figures = self.figures(log_odds)
+        return self._refit(fitted, log_odds, figures) if _no_worse(figures, before) else None
+
+    def _predict(self, features: sparse.csr_matrix, freedom: float) -> np.ndarray:
+        log_odds = np.zeros(len(self._truth))
+        for fold in np.unique(self._folds[self.held_out]):
+            inside = self._folds == fold
+            fitted = _fit(features[~inside], self._truth[~inside], freedom)
+            log_odds[inside] = fitted.decision_function(features[inside])
+        return log_odds[self.held_out]
+
+    def _refit(self, fitted: LogisticRegression, log_odds: np.ndarray, figures: Figures) -> Refit:
+        threshold = best_threshold(self._answers, expit(log_odds))
+        return Refit(fitted.coef_[0], fitted.intercept_[0], threshold, figures)
+
+
+def _fit(features: sparse.csr_matrix, truth: np.ndarray, freedom: float) -> LogisticRegression:
+    return LogisticRegression(C=freedom, solver="newton-cg").fit(features, truth)
+
+
+def _no_worse(after: Figures, before: Figures) -> bool:
+    return after.f1 >= before.f1 and after.average_precision >= before.average_precision
