@@ -15,21 +15,18 @@ from fervor.files.values import parse_rating, parse_time
 
 SAMPLE = 200
 NO_VALUE = {"", "-", "n/a", "na", "nan", "null", "none"}
+LINK_OR_NUMBER = re.compile(r"https?://\S+|-?\d[\d.,:/TZ+ -]*")
 SPREADSHEET_DAY = re.compile(r"[2-7]\d{4}(?:\.\d+)?")  # days since 1900: 1954 to 2119
 
 
-def is_time(cell: str) -> bool:
+def _is_time(cell: str) -> bool:
     return bool(parse_time(cell, day_first=True) or SPREADSHEET_DAY.fullmatch(cell))
 
 
-def is_words(cell: str) -> bool:
-    return any(map(str.isalpha, cell)) and not re.fullmatch(r"https?://\S+|\d\S*", cell)
-
-
 FITS: dict[str, Callable[[str], object]] = {
-    "text": lambda cell: is_words(cell) or not cell.isascii(),
+    "text": lambda cell: not LINK_OR_NUMBER.fullmatch(cell),
     "rating": parse_rating,
-    "time": is_time,
+    "time": _is_time,
 }
 
 
@@ -49,11 +46,19 @@ def find_columns(table: Table, layout: Layout, known: dict[str, str]) -> dict[st
     return found
 
 
+def check_named(table: Table, layout: Layout, found: dict[str, str]) -> None:
+    """Every column that the user named must be there."""
+    for role in ROLES:
+        if role not in found and layout.column(role) not in (None, "none"):
+            raise no_column(role, table, layout)
+
+
 def no_column(role: str, table: Table, layout: Layout) -> FervorError:
     given = layout.column(role)
     cause = f"There is no column {given!r}" if given else f"Cannot tell which column is the {role}"
-    names = ", ".join(map(shlex.quote, table.column_names[:100]))
-    return FervorError(f"{cause}. The columns are: {names}. Name one with --{role}-column NAME.")
+    names = ", ".join(shlex.quote(name[:60]) for name in table.column_names[:100]) or "none"
+    hint = " If those are a review, add --no-header." if role == "text" else ""
+    return FervorError(f"{cause}. The columns are: {names}. Give --{role}-column NAME.{hint}")
 
 
 def options_by_content(table: Table) -> str:
@@ -86,15 +91,13 @@ def _named(table: Table, given: str | None) -> str | None:
 
 
 def _best(table: Table, names: list[str], role: str) -> str | None:
-    if role == "text" and len(table.column_names) == 1 and rank(names[0], role) is not None:
-        return names[0]
     ranks = {name: place for name in names if (place := rank(name, role)) is not None}
     samples = {name: _sample(table, name) for name in ranks}
     # An empty column may fill later, but one that has cells to show comes first.
     order = {
         name: (not cells and role != "text", ranks[name])
         for name, cells in samples.items()
-        if not cells or _fits(role, cells)
+        if not cells or _fits(role, cells) or (role, ranks[name]) == ("text", 0)
     }
     best = [name for name in order if order[name] == min(order.values())]
     if len(best) > 1 and role == "text":

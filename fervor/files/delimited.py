@@ -49,21 +49,31 @@ def _first_rows(head: bytes, separator: str) -> list[tuple[list[str], int]]:
 
 def find_separator(head: bytes, layout: Layout, is_table: bool) -> str | None:
     """None for plain lines of text, unless the file's name says that it `is_table`."""
+    if layout.separator:
+        return {"tab": "\t", "none": None}.get(layout.separator, layout.separator)
+    lone_header = named_header([row for row, _ in _first_rows(head, ONE_COLUMN)], layout)[1]
     merits = {}
     for mark in SEPARATORS:
         rows = [row for row, _ in _first_rows(head, mark) if filled(row)] or [[]]
         width, count = Counter(map(len, rows)).most_common(1)[0]
+        regular = width > 1 and count > max(1, len(rows) * (0.5 if is_table else 0.9))
         (roles, cells), index = named_header(rows, layout)
-        # In prose a space follows a comma, and a table has the same number in each line.
-        spaced = all(c[:1] in " " for row in rows[index or 0 :][:1] for c in row[1:])
-        prose = mark != "\t" and not is_table and spaced
-        regular = width > 1 and count > len(rows) * (0.5 if is_table else 0.9)
-        if (cells > 1 and (roles > 1 or regular or not prose)) or (regular and not prose):
-            merits[mark + " " * (spaced and cells > 1)] = (roles * (cells > 1), count, width)
-    lone = named_header([row for row, _ in _first_rows(head, ONE_COLUMN)], layout)[1]
-    if merits and (lone is None or max(merits.values())[0]):
+        if index is not None and cells > 1:
+            spaced = _spaced(rows[index : index + 1])
+            if roles > 1 or regular or not spaced:
+                merits[f"{mark} " if spaced else mark] = roles, count, width
+        elif regular and (not _spaced(rows) or (is_table and lone_header is None)):
+            merits[mark] = 0, count, width
+    if merits:
         return max(merits, key=merits.__getitem__)
-    return ONE_COLUMN if is_table or lone == 0 else None
+    return ONE_COLUMN if is_table or lone_header == 0 else None
+
+
+def _spaced(rows: list[list[str]]) -> bool:
+    """Whether a space mostly follows the separator, as in prose."""
+    return 2 * sum(cell[:1] == " " for row in rows for cell in row[1:]) > sum(
+        len(row) - 1 for row in rows
+    )
 
 
 def read_delimited(

@@ -21,6 +21,7 @@ class Layout:
     id_column: str | None = None
     url_column: str | None = None
     no_header: bool = False
+    separator: str | None = None  # a character, "tab", or "none" for one review a line
     scale: int | None = None
     day_first: bool | None = None
     sheet: str | None = None

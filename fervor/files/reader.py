@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from fervor.errors import FervorError
-from fervor.files.columns import find_columns, no_column
+from fervor.files.columns import check_named, find_columns, no_column
 from fervor.files.conventions import read_ratings, read_times
 from fervor.files.formats import read_tables
 from fervor.files.layout import ROLES, Layout, Tell, tell_nobody
+from fervor.files.records import Records
 from fervor.files.stream import open_bytes
 from fervor.files.table import Table, to_list
 from fervor.files.values import stars
@@ -61,23 +62,21 @@ def about(path: str | Path, tell: Tell) -> Iterator[Tell]:
 
 def read_batches(file: io.BufferedReader, name: str, layout: Layout, tell: Tell) -> Iterator[Batch]:
     """Every row, in order, in constant memory for the formats that allow it."""
-    columns: dict[str, str] = {}
+    batch: Batch | None = None
     seen: set[str] = set()
     for table in read_tables(file, name, layout, tell):
-        if not seen.issuperset(table.column_names):  # in JSON, a field can start late
+        columns = known = batch.columns if batch else {}
+        if not batch or not seen.issuperset(table.column_names):
             seen.update(table.column_names)
-            known, columns = columns, find_columns(table, layout, columns)
+            columns = find_columns(table, layout, known)
+            if not isinstance(table, Records):  # whose fields can start late
+                check_named(table, layout, columns)
             if new := [f"{role} from {columns[role]!r}" for role in columns if role not in known]:
                 tell(f"Taking {', '.join(new)}.")
-        if not columns and len(table):
-            raise FervorError("Its records have no fields.")
-        if columns:
-            yield (batch := Batch(table, columns))
-    if not columns:
+        yield (batch := Batch(table, columns))
+    if not batch:
         raise FervorError("It holds no reviews.")
-    for role in ROLES:
-        if role not in columns and layout.column(role) not in (None, "none"):
-            raise no_column(role, batch.table, layout)
+    check_named(batch.table, layout, batch.columns)
 
 
 def read_rated(path: str | Path, layout: Layout = AS_FOUND, tell: Tell | None = None) -> Rated:

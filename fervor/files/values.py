@@ -91,7 +91,7 @@ def _written_time(text: str, day_first: bool | None) -> datetime:
     elif not re.search(r"\d{4}|\d[ -][^\W\d]{3}[ -]\d\d", text):
         raise ValueError(text)  # "3 months ago": the parser would make up the rest
     return parser.parse(
-        re.sub(r"(?<=GMT|UTC)(?=[+-])", " ", text),  # else the sign is reversed, as in POSIX
+        re.sub(r"(GMT|UTC)(?=[+-])", "", text),  # else the sign is reversed, as in POSIX
         default=datetime(1970, 1, 1),
         dayfirst=bool(match and day_first),
         fuzzy=True,  # "Reviewed in India on 3 March 2024"

@@ -42,7 +42,10 @@ def _sheets(file: BinaryIO, only: str | None) -> dict[str, list[list]]:
         if only is not None and only not in book.sheet_names:
             raise FervorError(f"There is no sheet {only!r}. The sheets are {book.sheet_names}.")
         names = book.sheet_names if only is None else [only]
-        return {name: book.get_sheet_by_name(name).to_python() for name in names}
+        return {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in names
+        }
     except CalamineError as error:
         raise FervorError(
             f"This is no workbook that can be read ({error}). If it is a zip archive, unpack it. "

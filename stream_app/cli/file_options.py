@@ -23,6 +23,12 @@ OPTIONS = [
     click.option(
         "--no-header", is_flag=True, help="The first row is a review; columns are 1, 2..."
     ),
+    click.option(
+        "--separator",
+        type=click.Choice([",", ";", "|", "tab", "none"]),
+        metavar="MARK",
+        help="Between cells: , ; | tab, or none for one review a line.",
+    ),
     click.option("--scale", type=click.IntRange(2), help="The highest possible rating."),
     click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
