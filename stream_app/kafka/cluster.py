@@ -53,8 +53,8 @@ class Cluster:
                 error = done.exception()
                 if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                     raise FervorError(
-                        f"The topic {name} is missing, and cannot be created: "
-                        f"{error.args[0].str()} Create it, or give this user the right to."
+                        f"The topic {name} is missing, and cannot be created. Create it, or give "
+                        f"this user the right to. ({error.args[0].str()})"
                     )
         deadline = time.monotonic() + TIMEOUT
         for name in missing:  # a new topic takes a moment to reach every broker

@@ -46,7 +46,7 @@ class EmbeddedBroker:
         self.address: str = self._mock("cluster_bootstraps").decode()
         self._mock("group_initial_rebalance_delay_ms", 0)
         for topic in topics:
-            self._mock("topic_create", topic.encode(), partitions, 1)
+            self.create_topic(topic, partitions)
 
     def __enter__(self) -> Self:
         return self
@@ -57,6 +57,9 @@ class EmbeddedBroker:
     def close(self) -> None:
         self._mock("cluster_destroy")
         self._call("destroy", self._host)
+
+    def create_topic(self, topic: str, partitions: int) -> None:
+        self._mock("topic_create", topic.encode(), partitions, 1)
 
     def go_down(self) -> None:
         """Drops every connection and takes no new one. Messages and offsets are kept."""

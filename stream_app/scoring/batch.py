@@ -1,19 +1,17 @@
 """A batch of messages, and what the model makes of it. No Kafka and no clock in here."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fervor import Classifier
 from fervor.labels import LABELS, NEITHER, UNSCORED, VERY_NEGATIVE
 from fervor.review import Review
+from fervor.scores import Scores
 from stream_app.messages import Alert, Source, Unscored, alert_id
 from stream_app.scoring.decode import Decoder
 from stream_app.scoring.parse import Rejection
-
-if TYPE_CHECKING:
-    from fervor import Classifier
 
 KNOWN_GOOD = "The worst service I have ever had. The staff were wonderful."
 
@@ -47,7 +45,7 @@ class Outcome:
     others: dict[int, Rejection | None]
 
 
-def judge(batch: Batch, decoder: Decoder, model: "Classifier") -> Outcome:
+def judge(batch: Batch, decoder: Decoder, model: Classifier) -> Outcome:
     reviews, own_times, others = decoder.decode(batch.values)
     places = np.delete(batch.places, list(others), axis=0) if others else batch.places
     times = np.array(own_times)
@@ -70,7 +68,7 @@ def judge(batch: Batch, decoder: Decoder, model: "Classifier") -> Outcome:
 
 
 def _alerts(
-    topic: str, reviews: list[Review], places: NDArray[np.int64], scores: Any, version: str
+    topic: str, reviews: list[Review], places: NDArray[np.int64], scores: Scores, version: str
 ) -> list[Alert]:
     rows = np.flatnonzero(scores.codes < NEITHER)
     if not len(rows):
@@ -108,6 +106,6 @@ def _alerts(
     return alerts
 
 
-def try_out(model: "Classifier") -> None:
+def try_out(model: Classifier) -> None:
     """Runs all of the model's code once, which compiles it, and raises if the model is broken."""
     model.score([KNOWN_GOOD], [None], explain=True).explanations(np.array([0]))

@@ -34,6 +34,7 @@ class Inbox:
         self._assigned: list[TopicPartition] = []
         self._lag_due = 0.0
         self.joined = False
+        metrics.IN_GROUP.set_function(lambda: self.joined)
 
     def join(self) -> None:
         self._consumer.subscribe([self._topic], self._on_assign, self._on_revoke)

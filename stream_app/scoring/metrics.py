@@ -31,6 +31,7 @@ FAILED_COMMITS = _counter("commit_failures", "Commits that failed. A later one m
 RELOADS = _counter("model_reloads", "New model bundles, loaded or refused.", "result")
 MODEL = Info("fervor_model", "The model in use.", registry=REGISTRY)
 LAG = Gauge("fervor_consumer_lag", "Messages not yet read.", ["partition"], registry=REGISTRY)
+IN_GROUP = Gauge("fervor_in_group", "1 while the worker is in its group.", registry=REGISTRY)
 SINCE_TURN = Gauge(
     "fervor_loop_age_seconds", "Since the scoring loop last went round.", registry=REGISTRY
 )

@@ -1,16 +1,11 @@
 """The model in use, and its replacement when its directory changes."""
 
 import logging
-import os
-from typing import TYPE_CHECKING
 
-import fervor
+from fervor import Classifier, storage
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import try_out
 from stream_app.settings import Settings
-
-if TYPE_CHECKING:
-    from fervor import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +13,7 @@ log = logging.getLogger(__name__)
 class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._folder = storage.locate(settings.model)
         self._seen = self._tried = self._files()
         self.current = self._load()
 
@@ -35,8 +31,8 @@ class Models:
         else:
             metrics.RELOADS.labels("loaded").inc()
 
-    def _load(self) -> "Classifier":
-        model = fervor.Classifier.load(
+    def _load(self) -> Classifier:
+        model = Classifier.load(
             self._settings.model,
             very_negative_threshold=self._settings.very_negative_threshold,
             very_positive_threshold=self._settings.very_positive_threshold,
@@ -47,10 +43,8 @@ class Models:
         return model
 
     def _files(self) -> set[tuple[str, int, int, int]]:
-        if not self._settings.model:
-            return set()
         try:
-            stats = {entry.name: entry.stat() for entry in os.scandir(self._settings.model)}
+            stats = {entry.name: entry.stat() for entry in self._folder.iterdir()}
         except OSError:
             return set()
         return {(name, s.st_ino, s.st_size, s.st_mtime_ns) for name, s in stats.items()}
