@@ -110,8 +110,8 @@ def build_lexicons(corpora: Iterable[Counts], borderline: int | None = None) -> 
         extreme = borderline or max(round(scale / 5), 1)
         if extreme >= scale:
             raise FervorError(
-                f"{counts.name} has {scale} rating categories, so a borderline of {extreme} "
-                f"makes all of them extreme. Give a --borderline under {scale}."
+                f"The ratings of {counts.name} go up to {scale}, so a borderline of {extreme} "
+                "makes all of them extreme. Give a lower --borderline, or the true --scale."
             )
         lowest = np.arange(scale) < extreme
         for term, excess in _excess(counts, lowest):
@@ -127,7 +127,7 @@ def _excess(counts: Counts, extreme: np.ndarray) -> Iterator[tuple[Term, float]]
     relative, extreme = counts.frequencies[:, rated] / counts.totals[rated], extreme[rated]
     if extreme.any() and not extreme.all():
         excess = relative[:, extreme].mean(axis=1) - relative[:, ~extreme].mean(axis=1)
-        for row in np.flatnonzero(relative.any(axis=1)):
+        for row in np.flatnonzero(relative.any(axis=1)).tolist():
             yield counts.terms[row], float(excess[row])
 
 

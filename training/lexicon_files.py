@@ -1,6 +1,8 @@
 """Count tables and lexicons as files, in the columns that the 2018 paper's authors used."""
 
 import csv
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,6 +18,9 @@ from training.tagging import ADJECTIVE, ADVERB, Term
 COUNT_COLUMNS = ("Word", "Tag", "Category", "Freq", "Total", "Corpus")
 LEXICON_COLUMNS = ("W", "Tag", "Class", "D(x)")
 MAX_CATEGORIES = 1000
+# Not a point: "1.000" may be one or a thousand.
+_THOUSANDS = re.compile(r"[,\s](?=\d{3}\b)")
+_WHOLE = re.compile(r"\d{1,15}(\.00?)?|\d(\.\d+)?e\+?0?\d", re.IGNORECASE)
 
 
 def read_counts(paths: Iterable[str], layout: Layout) -> Iterator[Counts]:
@@ -23,10 +28,10 @@ def read_counts(paths: Iterable[str], layout: Layout) -> Iterator[Counts]:
     frequencies: dict[str, dict[Term, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
     totals: dict[str, dict[int, int]] = defaultdict(dict)
     for path in paths:
-        for word, tag, *numbers, corpus in _rows(path, COUNT_COLUMNS, layout):
-            row = f"{path}, row of {word!r} in {corpus}"
+        for word, tag, *numbers, name in _rows(path, COUNT_COLUMNS, layout):
+            corpus, row = name.lower(), f"{path}, row of {word!r} in {name!r}"
             category, frequency, total = _whole_numbers(numbers, row)
-            if not 1 <= category <= (layout.scale or MAX_CATEGORIES) or not 0 <= frequency <= total:
+            if not 1 <= category <= (layout.scale or MAX_CATEGORIES) or frequency > total:
                 raise FervorError(
                     f"{row}: Category is {category}, Freq {frequency} and Total {total}. Category "
                     "must be a rating from 1 to the top of the scale, and Freq from 0 to Total."
@@ -36,7 +41,8 @@ def read_counts(paths: Iterable[str], layout: Layout) -> Iterator[Counts]:
                     f"{row}: Total is {total}, but {totals[corpus][category]} in an earlier row of "
                     f"category {category}. It is the same for all words of a category and corpus."
                 )
-            if tag.upper() in (ADJECTIVE, ADVERB):
+            # What starts with a mark is no word, and a spreadsheet might run it as a formula.
+            if tag.upper() in (ADJECTIVE, ADVERB) and word[:1].isalnum():
                 counted = frequencies[corpus][Term(word.lower(), tag.upper())]
                 counted[category] = counted.get(category, 0) + frequency
     for corpus, terms in frequencies.items():
@@ -74,14 +80,14 @@ def _rows(path: str | Path, columns: Sequence[str], layout: Layout) -> Iterator[
         cells = (table[names[column.lower()]].to_pylist() for column in columns)
         for row in zip(*cells, strict=True):
             if any(row):
-                yield [(cell or "").strip() for cell in row]
+                yield [unicodedata.normalize("NFKC", cell or "").strip() for cell in row]
 
 
 def _whole_numbers(cells: list[str], row: str) -> list[int]:
-    try:
-        return [int(cell.removesuffix(".0")) for cell in cells]
-    except ValueError:
+    numbers = [_THOUSANDS.sub("", cell) for cell in cells]
+    if not all(map(_WHOLE.fullmatch, numbers)):
         raise FervorError(
             f"{row}: Category, Freq and Total are {', '.join(map(repr, cells))}. "
-            "Write them as whole numbers, with no separator of thousands."
-        ) from None
+            "Write them as whole numbers, such as 1250."
+        )
+    return [round(float(number)) for number in numbers]

@@ -49,7 +49,7 @@ def test_a_term_with_no_polarity_is_cut():
 
 
 def test_a_borderline_that_takes_the_whole_scale_is_refused():
-    with pytest.raises(FervorError, match="--borderline under 5"):
+    with pytest.raises(FervorError, match=r"go up to 5.*lower --borderline"):
         build_lexicons([counts([1, 2, 3, 4, 5])], 5)
 
 

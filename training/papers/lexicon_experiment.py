@@ -1,11 +1,12 @@
 """The 2018 paper: each lexicon, under the same classifier, on five test sets."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from training.corpus import join
 from training.evaluation.metrics import decisions
-from training.lexicon import Lexicons, build_lexicons, classify, count_terms, flags, votes
+from training.lexicon import Counts, Lexicons, build_lexicons, classify, count_terms, flags, votes
 from training.papers import datasets
 from training.papers.published_lexicons import almatarneh, partition, sentiwords, so_cal
 from training.papers.results import FLOOR, Results, floor
@@ -24,17 +25,16 @@ def run(data: Path, *, pipeline: str | None, quick: bool, seed: int) -> tuple[Re
     nlp = load_pipeline(pipeline)  # the published lexicons mean nothing without tags
     lexicons = _published(data)
     with step("Reading the corpora"):
-        datasets.inside(data, f"train/{datasets.MOVIES}")
         parts = {}
-        for file in sorted((data / "train").glob("*.jsonl.gz")):
-            part = datasets.reviews(data, f"train/{file.name}")
-            parts[file.name] = part.sample(QUICK_REVIEWS, seed) if quick else part
+        for name in sorted({datasets.MOVIES, *(f.name for f in data.glob("train/*.jsonl.gz"))}):
+            part = datasets.reviews(data, f"train/{name}")
+            parts[name] = part.sample(QUICK_REVIEWS, seed) if quick else part
         tests = {**datasets.blitzer(data), "movies": parts[datasets.MOVIES]}
         corpus = join(list(parts.values())).distinct()
         vocabulary = build_vocabulary(corpus.texts, size=QUICK_WORDS if quick else WORDS)
         tokens = vocabulary.encode(corpus.texts)
     terms = tag_words(vocabulary.words, tokens, pipeline=pipeline, seed=seed)
-    counts = list(count_terms(terms, tokens, corpus))
+    counts = _large_enough(count_terms(terms, tokens, corpus))
 
     results: tuple[Results, Results] = (defaultdict(dict), defaultdict(dict))
     for dataset, test in tests.items():
@@ -52,6 +52,12 @@ def run(data: Path, *, pipeline: str | None, quick: bool, seed: int) -> tuple[Re
             for end, row in enumerate(rows):
                 results[end][row][dataset] = decisions(test.ends[:, end], flagged[:, end])
     return results
+
+
+def _large_enough(corpora: Iterable[Counts]) -> list[Counts]:
+    """Less the third whose rarest rating has the fewest words: the mean weighs all alike."""
+    ranked = sorted(corpora, key=lambda counts: counts.totals[counts.totals > 0].min())
+    return ranked[len(ranked) // 3 :]
 
 
 def _published(data: Path) -> Named:

@@ -1,11 +1,13 @@
 """The 2019 paper: three classifiers on 19 sets of features, at both ends, on five data sets."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.tree import DecisionTreeClassifier
 
@@ -74,7 +76,9 @@ def predictions(
             features = side_by_side([blocks[part] for part in feature_set.split(" + ")])
             seen, unseen = features[:known], features[known:]
             for name, classifier in CLASSIFIERS.items():
-                fitted = classifier(seed).fit(seen, train.ends[:, end])
+                # On raw counts the SVM stops at scikit-learn's limit of iterations, and says so.
+                with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                    fitted = classifier(seed).fit(seen, train.ends[:, end])
                 yield end, f"{name}: {feature_set}", fitted.predict(unseen)
 
 

@@ -54,7 +54,7 @@ def build_extractor(
 
 
 def svm(seed: int) -> LinearSVC:
-    return LinearSVC(random_state=seed, max_iter=10_000)
+    return LinearSVC(random_state=seed)
 
 
 def lexicon_columns(end: int) -> list[int]:

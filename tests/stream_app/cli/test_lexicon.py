@@ -53,6 +53,12 @@ def test_the_papers_table_1_gives_the_weights_of_its_equations(tmp_path, borderl
         assert float(row[3]) == pytest.approx(weight, abs=1e-11)
 
 
+def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_lexicon_and_no_formula(tmp_path):
+    rows = "bad;A;1;1,000;1E+04;Shop\r\nBad;a;5.0;10;10 000;SHOP\r\n=1+1;a;1;9;10000;shop\r\n"
+    assert from_counts(tmp_path, HEADER.lower().replace(",", ";") + rows).exit_code == 0
+    assert written(tmp_path, "very-neg.csv")[1:] == [["bad", "A", "MN", "-0.099000000000"]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
