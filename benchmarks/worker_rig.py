@@ -10,10 +10,13 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from confluent_kafka import TopicPartition
+
 from benchmarks.peer import reviews, stars
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.embedded import EmbeddedBroker
 from stream_app.kafka.feed import Progress, publish
+from stream_app.kafka.reader import Reader
 from stream_app.kafka.topics import all_topics
 from stream_app.process import WORKER, WorkerProcess, free_port, frozen
 from stream_app.settings import Settings
@@ -54,21 +57,31 @@ class Rig:
         return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     def work_off(self, values: list[bytes]) -> tuple[float, float]:
-        """The CPU and wall seconds that a backlog takes. It must fit the broker."""
+        """The CPU seconds that a backlog takes, and the wall seconds to its last alert.
+
+        It must fit the broker.
+        """
         with frozen(self.workers):
             publish(self.cluster, values)
             ends = self.progress.ends()
-            cpu, start = self.cpu_seconds(), time.monotonic()
+            cpu, start = self.cpu_seconds(), time.time()
         while not self.progress.reached(ends):
             for worker in self.workers:
                 worker.check_running()
-            time.sleep(0.01)
-        wall = time.monotonic() - start
+            time.sleep(0.05)
         while True:  # brand monitoring comes after the commit, and counts too
             before = self.cpu_seconds()
             time.sleep(0.3)
             if self.cpu_seconds() - before < 0.02:
-                return before - cpu, wall
+                return before - cpu, self._last_alert() - start
+
+    def _last_alert(self) -> float:
+        """When it was produced, in epoch seconds. The commit comes later, on a timer."""
+        with Reader(self.cluster, self.cluster.settings.very_positive_topic) as reader:
+            spans = reader.spans().items()
+            lasts = [TopicPartition(*place, end - 1) for place, (_, end) in spans if end]
+            reader.consumer.assign(lasts)
+            return max(m.timestamp()[1] for m in reader.consumer.consume(len(lasts), 60)) / 1000
 
 
 @contextlib.contextmanager

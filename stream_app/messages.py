@@ -1,8 +1,7 @@
 """The messages that the scoring stage produces, as JSON."""
 
-import hashlib
-
 import msgspec
+from xxhash import xxh3_128_hexdigest
 
 from fervor.explanation import Features, Phrase
 from fervor.review import Review
@@ -44,4 +43,4 @@ class Unscored(msgspec.Struct, gc=False):
 def alert_id(review: Review, label: str, source: Source) -> str:
     """The same whenever the review is processed again, by any worker or release."""
     identity = review.id or (source.topic, source.partition, source.offset, source.timestamp)
-    return hashlib.sha256(_pack((review.brand, identity, review.text, label))).hexdigest()[:32]
+    return xxh3_128_hexdigest(_pack((review.brand, identity, review.text, label)))

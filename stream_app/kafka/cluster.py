@@ -135,7 +135,8 @@ class Cluster:
     @cached_property
     def _metadata(self) -> ClusterMetadata:
         errors: list[KafkaError] = []
-        admin = AdminClient(self._config() | {"error_cb": errors.append, "log_level": 0})
+        quiet: dict[str, Any] = {"error_cb": errors.append, "log_level": 0}
+        admin = AdminClient(self._config() | quiet)
         deadline = time.monotonic() + TIMEOUT
         while True:
             try:

@@ -84,7 +84,7 @@ def _record_ratings(outcome: Outcome) -> None:
     truth = np.where(stars < 1.5, 0, np.where(stars > 4.5, 1, 2))
     counts = np.bincount((outcome.codes * 3 + truth)[stars > 0], minlength=_confusion.size)
     _add(_rated, counts)
-    _confusion.flat += counts
+    _confusion[:] += counts.reshape(_confusion.shape)
 
 
 def _add(counters: list[Counter], counts: np.ndarray) -> None:
