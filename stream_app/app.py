@@ -10,6 +10,7 @@ from faust.web.base import BlueprintManager
 from mode import CrashingSupervisor, ServiceT
 
 from stream_app import health
+from stream_app.brands import agent as brands
 from stream_app.kafka import security
 from stream_app.kafka.cluster import Cluster
 from stream_app.scoring.models import Models
@@ -20,6 +21,7 @@ from stream_app.worker import Worker
 
 def plug_in(app: "FervorApp") -> None:
     """What runs beside the scoring stage, on the streams that it produces."""
+    brands.install(app)
 
 
 class FervorApp(faust.App):
@@ -42,6 +44,9 @@ class FervorApp(faust.App):
             key_serializer="raw",
             value_serializer="raw",
             store="memory://",
+            stream_buffer_maxsize=32,  # a tally can be most of a megabyte
+            stream_wait_empty=False,
+            table_standby_replicas=0,
             topic_allow_declare=False,
             topic_disable_leader=True,
             web_bind=settings.web_host,
@@ -61,7 +66,6 @@ class FervorApp(faust.App):
         self.scoring = Scoring(self.cluster, self.models, loop=self.loop)
         self.web.web_app.add_routes(health.routes(self.scoring.stage, self.settings.stall_timeout))
         plug_in(self)
-        self.boot_strategy.enable_kafka = bool(self.agents)
         # What is loaded by now stays, and a batch's many small objects die without a collection.
         gc.freeze()
         gc.set_threshold(50_000)

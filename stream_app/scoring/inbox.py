@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 
 import numpy as np
@@ -26,12 +26,14 @@ log = logging.getLogger(__name__)
 
 
 class Inbox:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, before_revoke: Callable[[], None]) -> None:
+        self._before_revoke = before_revoke
         self._topic, self._group = cluster.settings.reviews_topic, cluster.settings.group
-        # The client commits only what `done` has stored: on this timer, and before a rebalance.
+        # The client commits only what `commit` has stored: on this timer, and before a rebalance.
         options = {"auto.commit.interval.ms": 100, "on_commit": _on_commit}
         self._consumer = cluster.consumer(self._group, options)
         self._assigned: list[TopicPartition] = []
+        self._done: dict[int, int] = {}  # the last offset, by partition
         self._lag_due = 0.0
         self.joined = False
         metrics.IN_GROUP.set_function(lambda: self.joined)
@@ -62,8 +64,13 @@ class Inbox:
         return Batch(self._topic, list(map(Message.value, messages)), places)
 
     def done(self, batch: Batch) -> None:
-        """Lets the batch's offsets be committed."""
-        last = dict(zip(*batch.places.T[:2].tolist(), strict=True))
+        self._done.update(zip(*batch.places.T[:2].tolist(), strict=True))
+
+    def commit(self) -> None:
+        """Lets the offsets of the batches that are done be committed."""
+        last, self._done = self._done, {}
+        if not last:
+            return
         offsets = [TopicPartition(self._topic, p, offset + 1) for p, offset in last.items()]
         try:
             self._consumer.store_offsets(offsets=offsets)
@@ -88,6 +95,7 @@ class Inbox:
         self._assigned, self.joined = partitions, True
 
     def _on_revoke(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        self._before_revoke()
         self._assigned, self.joined = [], False
         metrics.LAG.clear()
 

@@ -8,16 +8,20 @@ import traceback
 from confluent_kafka import Message
 
 from fervor.errors import FervorError
+from stream_app.brands.tally import Tallies
 from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.topics import tallies_topic
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import Batch, judge, try_out
 from stream_app.scoring.decode import Decoder
-from stream_app.scoring.inbox import Inbox
-from stream_app.scoring.letters import dead_letter, letters, shorten
+from stream_app.scoring.inbox import MAX_BATCH, Inbox
+from stream_app.scoring.letters import Letter, dead_letter, letters, shorten
 from stream_app.scoring.models import Models
 from stream_app.scoring.outbox import Outbox
 from stream_app.scoring.parse import Rejection
 
+# Seconds between commits. Each costs a round of tallies, so under a backlog they are rarer.
+COMMIT_EVERY, UNDER_BACKLOG = 0.25, 1.0
 log = logging.getLogger(__name__)
 
 
@@ -26,9 +30,10 @@ class Stage:
         self._settings = cluster.settings
         self._models = models
         self._decoder = Decoder(self._settings)
-        self._inbox = Inbox(cluster)
+        self._inbox = Inbox(cluster, before_revoke=self._commit)
         self._outbox = Outbox(cluster, functools.partial(shorten, self._settings))
-        self._turned = time.monotonic()
+        self._tallies = Tallies(cluster.partitions(tallies_topic(self._settings)))
+        self._turned = self._committed = time.monotonic()
         self._stopping = False
         self.finished = False
         metrics.SINCE_TURN.set_function(self.seconds_since_turn)
@@ -43,6 +48,10 @@ class Stage:
                     batch = self._inbox.as_batch(messages)
                     self._handle(batch, messages)
                 self._inbox.done(batch)
+            interval = UNDER_BACKLOG if len(messages) == MAX_BATCH else COMMIT_EVERY
+            if time.monotonic() - self._committed > interval:
+                self._commit()
+        self._commit()
         self._inbox.leave()
         self.finished = True
 
@@ -56,8 +65,16 @@ class Stage:
     def seconds_since_turn(self) -> float:
         return time.monotonic() - self._turned
 
+    def _commit(self) -> None:
+        """The tallies are the last thing to come of the batches that are done."""
+        topic = tallies_topic(self._settings)
+        for tallies in self._tallies.drain(time.time()):
+            self._outbox.deliver([Letter(topic, tally, None, n) for n, tally in tallies.items()])
+        self._inbox.commit()
+        self._committed = time.monotonic()
+
     def _handle(self, batch: Batch, messages: list[Message]) -> None:
-        """Returns once the broker has confirmed everything that came of the batch."""
+        """Returns once the broker has confirmed the batch's alerts and other letters."""
         try:
             outcome = judge(batch, self._decoder, self._models.current)
             outgoing = letters(self._settings, outcome)
@@ -70,6 +87,7 @@ class Stage:
             if rejection
         ]
         self._outbox.deliver(outgoing)
+        self._tallies.add(outcome.reviews, outcome.places, outcome.times, outcome.codes)
         metrics.record(outcome, time.time())
 
     def _isolate(self, batch: Batch, messages: list[Message], error: Exception) -> None:

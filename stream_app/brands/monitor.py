@@ -1,0 +1,178 @@
+"""The brands of one partition of the tallies, in bounded memory. No Kafka and no clock in here."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from fervor.errors import FervorError
+from fervor.labels import UNSCORED
+from stream_app.brands import cusum
+from stream_app.brands.tally import ROW, Rows, Tally, brand_hashes
+from stream_app.brands.uneven import is_only_uneven
+from stream_app.brands.window import Counts, merge
+
+WINDOW = 256  # reviews of a brand that are kept in order of time
+FRESH = 100  # no spike is raised further back than this many reviews
+MAX_BRANDS, MAX_ROWS = 10_000, 160_000
+PAGES = 31  # Table values. A prime, as the same hash has chosen the partition
+FORMAT = 1
+
+Brand = tuple[bytes, bytes]  # the state of its test, and its window
+NEW: Brand = (bytes(8 * cusum.FIELDS), b"")
+
+
+class Page(msgspec.Struct):
+    """Some brands, with the last offset and timestamp counted for them from each partition."""
+
+    format: int
+    brands: dict[str, Brand]
+    marks: list[tuple[int, int]]
+
+
+@dataclass
+class Rise:
+    """`run` is as much of the run as the window holds, and `before` is what came before it."""
+
+    brand: str
+    end: int
+    reviews: int
+    extreme: int
+    usual: float
+    began: float
+    run: Rows
+    before: Rows
+
+
+class Monitor:
+    def __init__(self) -> None:
+        self.brands: dict[str, Brand] = {}
+        self.unsaved: set[int] = set()  # pages
+        self.too_late = 0
+        self._marks = np.full((PAGES, 0, 2), -1)
+        self._rows = 0
+
+    def add(self, tally: Tally) -> list[Rise]:
+        """The spikes that start with this tally. Adding it a second time changes nothing."""
+        rows, sizes, pages = tally.rows, np.array(tally.sizes), pages_of(tally.brands)
+        wanted = self._unseen(np.repeat(pages, sizes), rows, tally.stamps)
+        wanted &= rows["code"] != UNSCORED
+        if not wanted.any():
+            return []
+        rises = self._update(tally.brands, rows, sizes, wanted, WINDOW, tally.made)
+        self.unsaved.update(pages.tolist())
+        if len(self.brands) > MAX_BRANDS:
+            self._forget_brands()
+        if self._rows > MAX_ROWS:
+            self._shorten_windows()
+        return rises
+
+    def save(self, pages: Iterable[int]) -> dict[int, bytes]:
+        saved = {n: Page(FORMAT, {}, self._marks[n].tolist()) for n in pages}
+        for (name, brand), n in zip(
+            self.brands.items(), pages_of(self.brands).tolist(), strict=True
+        ):
+            if n in saved:
+                saved[n].brands[name] = brand
+        return {n: msgspec.msgpack.encode(page) for n, page in saved.items()}
+
+    def load(self, number: int, value: bytes) -> None:
+        """Pages may be of different ages: each knows what it has counted."""
+        fields = msgspec.msgpack.decode(value)
+        if fields["format"] > FORMAT:
+            raise FervorError(
+                f"The brands' state has format {fields['format']}, and this release reads up to "
+                f"{FORMAT}. Run the release that wrote it, or a later one."
+            )
+        page = msgspec.convert(fields, Page)
+        self.brands |= page.brands
+        self._rows += sum(len(window) for _, window in page.brands.values()) // ROW.itemsize
+        self._make_room_for(len(page.marks))
+        self._marks[number, : len(page.marks)] = page.marks
+
+    def _unseen(self, pages: Counts, rows: Rows, stamps: Counts) -> NDArray[np.bool_]:
+        """Which rows are no replay. A later timestamp shows a topic that was made anew."""
+        self._make_room_for(int(rows["partition"].max()) + 1)
+        offsets, latest = self._marks.reshape(-1, 2).T
+        cells = pages * self._marks.shape[1] + rows["partition"]
+        unseen = (rows["offset"] > offsets[cells]) | (stamps > latest[cells])
+        cells = cells[unseen]
+        offsets[cells] = -1
+        np.maximum.at(offsets, cells, rows["offset"][unseen])
+        np.maximum.at(latest, cells, stamps[unseen])
+        return unseen
+
+    def _make_room_for(self, partitions: int) -> None:
+        if (more := partitions - self._marks.shape[1]) > 0:
+            self._marks = np.pad(self._marks, [(0, 0), (0, more), (0, 0)], constant_values=-1)
+
+    def _update(
+        self,
+        names: list[str],
+        new: Rows,
+        sizes: Counts,
+        wanted: NDArray[np.bool_],
+        window: int,
+        now: float = 0,
+    ) -> list[Rise]:
+        states, old_sizes, windows = _unpack(map(self.brands.get, names, itertools.repeat(NEW)))
+        np.maximum(states[:, cusum.HEARD], now, out=states[:, cusum.HEARD])
+        old = np.frombuffer(b"".join(windows), ROW)
+        rows, stops, fresh_from = merge(old, old_sizes, new, sizes, wanted, FRESH)
+        crossings, starts, too_late = cusum.scan(states, rows, stops, fresh_from, window)
+
+        rises = []
+        for brand, end, at, reviews, extreme, usual, began in crossings:
+            first, later = stops[brand - 1] if brand else 0, rows[at : stops[brand]]
+            start = max(at + 1 - reviews, first)
+            before, run = rows[max(start - WINDOW, first) : start], rows[start : at + 1]
+            # Late reviews can move the start of an episode to before the row that reported it.
+            known = (later["reported"] & (later["code"] == end)).any()
+            if not known and not is_only_uneven(before, run, end):
+                rows["reported"][at] = True
+                counts = reviews, extreme, usual, began
+                rises.append(Rise(names[brand], end, *counts, run.copy(), before.copy()))
+
+        memory = rows.view(np.uint8).data
+        spans = map(slice, (starts * ROW.itemsize).tolist(), (stops * ROW.itemsize).tolist())
+        windows = map(bytes, map(memory.__getitem__, spans))
+        packed = states.view(f"V{len(NEW[0])}").ravel().tolist()
+        self.brands.update(zip(names, zip(packed, windows, strict=True), strict=True))
+        self._rows += int((stops - starts).sum()) - len(old)
+        self.too_late += too_late
+        return rises
+
+    def _forget_brands(self) -> None:
+        """Those not heard of for longest go. A review buys a day, so one-offs oust only their like."""
+        states, sizes, _ = _unpack(self.brands.values())
+        reviews = np.minimum(states[:, cusum.SEEN] + sizes, cusum.HISTORY)
+        order = np.argsort(states[:, cusum.HEARD] + 86_400 * reviews)
+        kept = order[-MAX_BRANDS * 3 // 4 :]
+        names = list(self.brands)
+        self.brands = {names[n]: self.brands[names[n]] for n in kept.tolist()}
+        self._rows = int(sizes[kept].sum())
+        self.unsaved.update(range(PAGES))
+
+    def _shorten_windows(self) -> None:
+        """Their oldest rows pass into the tests' states, so every brand keeps its history."""
+        _, sizes, _ = _unpack(self.brands.values())
+        longer = len(sizes) - np.bincount(sizes).cumsum()  # than 0, 1, 2... rows
+        window = int(longer.cumsum().searchsorted(MAX_ROWS * 3 // 4))
+        names = list(itertools.compress(self.brands, (sizes > window).tolist()))
+        nothing = np.frombuffer(b"", ROW), np.zeros(len(names), np.int64), np.zeros(0, np.bool_)
+        self._update(names, *nothing, window)
+        self.unsaved.update(range(PAGES))
+
+
+def pages_of(brands: Iterable[str]) -> Counts:
+    return brand_hashes(brands) % PAGES
+
+
+def _unpack(brands: Iterable[Brand]) -> tuple[cusum.State, Counts, Iterable[bytes]]:
+    """The states as one array, the rows in each window, and the windows."""
+    states, windows = zip(*brands, strict=True)
+    numbers = np.frombuffer(bytearray().join(states), "<f8").reshape(len(states), cusum.FIELDS)
+    return numbers, np.fromiter(map(len, windows), np.int64) // ROW.itemsize, windows

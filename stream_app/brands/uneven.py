@@ -1,0 +1,50 @@
+"""Telling a spike from a partition that is ahead of the others.
+
+Where partitions differ, as when reviews are keyed by their source or stars, the one that is read
+first can look like a spike. But reviews that are still missing can only make the extreme ones
+a larger *share*. They cannot make them come *faster*.
+"""
+
+import math
+
+import numpy as np
+
+from stream_app.brands.tally import Rows
+
+CONVINCING = 7  # a log-likelihood ratio
+
+
+def is_only_uneven(before: Rows, run: Rows, end: int) -> bool:
+    """Whether the partitions that `run` came from account for its share of extreme reviews."""
+    if not len(before):
+        return False
+    _, partitions = np.unique(np.append(before["partition"], run["partition"]), return_inverse=True)
+    earlier, extreme = partitions[: len(before)], before["code"] == end
+    counts = np.bincount(earlier, minlength=partitions.max() + 1)
+    hits = np.bincount(earlier, extreme, len(counts))
+    usual = (extreme.sum() + 1) / (len(before) + 2)
+
+    chi_square = ((hits - counts * usual) ** 2 / np.maximum(counts, 1)).sum() / usual / (1 - usual)
+    if chi_square < len(counts) + 5 * math.sqrt(2 * len(counts)):
+        return False  # the partitions are alike, so any of them is a fair sample
+
+    found = int((run["code"] == end).sum())
+    expected = ((hits + usual) / (counts + 1))[partitions[len(before) :]].sum()
+    by_share = _surprise(found, expected) + _surprise(len(run) - found, len(run) - expected)
+    if found > expected and by_share > CONVINCING:
+        return False
+    return not _come_faster(before, run, end)
+
+
+def _come_faster(before: Rows, run: Rows, end: int) -> bool:
+    before = before[before["time"] < run["time"][0]]  # dates may be whole days
+    if not len(before) or not (span := np.ptp(before["time"])):
+        return False
+    rate = ((before["code"] == end).sum() + 1) / span
+    found, expected = (run["code"] == end).sum(), rate * (run["time"][-1] - before["time"][-1])
+    return bool(found > expected and _surprise(found, expected) > CONVINCING)
+
+
+def _surprise(found: float, expected: float) -> float:
+    """The log-likelihood ratio of a Poisson count."""
+    return (found * math.log(found / expected) if found else 0) - found + expected

@@ -1,0 +1,45 @@
+"""Made-up streams for brand monitoring, with no broker and no model."""
+
+import numpy as np
+
+from fervor.review import Review
+from stream_app.brands.monitor import Monitor
+from stream_app.brands.tally import Tallies, decode
+
+START, NOW, HOUR = 1_700_000_000.0, 1_800_000_000.0, 3600.0
+
+
+def labels(seed, *stretches):
+    """Random label codes. A stretch is (reviews, share very negative[, share very positive])."""
+    random = np.random.default_rng(seed)
+    shares = [
+        (count, negative, *(rest or [0.3 * (1 - negative)])) for count, negative, *rest in stretches
+    ]
+    return np.concatenate([random.choice(3, n, p=[a, b, 1 - a - b]) for n, a, b in shares])
+
+
+class Feed:
+    """Hands reviews to a monitor as the scoring stage would, and keeps the tallies and rises."""
+
+    def __init__(self):
+        self.monitor = Monitor()
+        self.tallies, self.rises = [], []
+        self.sent = 0
+
+    def send(self, codes, *, times=None, partitions=0, brands="Acme", ids=None, batch=50):
+        """By default a review comes each hour, under an id of its own. Returns the new rises."""
+        offsets = self.sent + np.arange(len(codes))
+        self.sent += len(codes)
+        times = np.broadcast_to(START + HOUR * offsets if times is None else times, len(codes))
+        places = np.stack(np.broadcast_arrays(partitions, offsets, int(NOW) * 1000 + offsets), 1)
+        brands = brands if isinstance(brands, list) else [brands] * len(codes)
+        ids = [f"r{offset}" for offset in offsets] if ids is None else ids
+        reviews = [Review("", id, brand=brand) for id, brand in zip(ids, brands, strict=True)]
+        known = len(self.rises)
+        for start in range(0, len(codes), batch):
+            part, tallies = slice(start, start + batch), Tallies(1)
+            tallies.add(reviews[part], places[part], times[part], np.uint8(codes[part]))
+            for sent in tallies.drain(NOW):
+                self.tallies.append(decode(sent[0]))
+                self.rises += self.monitor.add(self.tallies[-1])
+        return self.rises[known:]
