@@ -3,11 +3,9 @@
 import csv
 import itertools
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +14,14 @@ from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews
 FERVOR = [sys.executable, "-m", "stream_app"]
 PEER = [sys.executable, "-m", "benchmarks.files_peer"]
 FIELDS = ("id", "brand", "time", "rating", "text")
+# A process of its own, as a child's peak memory counts that of the parent that started it.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -63,17 +69,10 @@ def write_file(path: Path, length: str, count: int) -> None:
 
 
 def measure(command: list[str]) -> Cost:
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            raise RuntimeError(f"{command} failed: {errors.read().decode()}")
-    return Cost(
-        usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
-    )
+    result = subprocess.run([sys.executable, "-c", TIMER, *command], capture_output=True, text=True)
+    if result.returncode:
+        raise RuntimeError(f"{command} failed: {result.stderr}")
+    return Cost(*map(float, result.stdout.split()))
 
 
 def _score(path: Path) -> Cost:

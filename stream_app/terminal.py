@@ -2,8 +2,10 @@
 
 import re
 
-# Whole colour codes, control characters but for the line end, and marks that reverse the text.
-CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Colour codes, control characters but for the line end, marks that reverse text, half an emoji.
+CONTROLS = re.compile(
+    "\x1b\\[[0-9;]*m|[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 
 
 def printable(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 import pyarrow as pa
 from pyarrow import csv
@@ -44,7 +44,8 @@ def split_rows(data: bytes, separator: str, last: bool) -> Iterator[tuple[list[s
 
 
 def _first_rows(head: bytes, separator: str) -> list[tuple[list[str], int]]:
-    return list(islice(split_rows(head.rstrip(b"\r\n") + b"\n", separator, True), LOOK))
+    rows = split_rows(head.rstrip(b"\r\n") + b"\n", separator, True)
+    return list(islice(dropwhile(lambda found: found[0] == [""], rows), LOOK))
 
 
 def find_separator(head: bytes, layout: Layout, is_table: bool) -> str | None:
@@ -80,7 +81,7 @@ def read_delimited(
     head: bytes, blocks: Iterator[bytes], separator: str, layout: Layout, tell: Tell
 ) -> Iterator[Table]:
     first = _first_rows(head, separator)
-    header = find_header([row for row, _ in first], layout)
+    header = find_header([row for row, _ in first] or [[""]], layout)
     if header.above:
         tell(f"Skipped {header.above} row(s) above the header.")
     body = head[first[header.start - 1][1] :] if header.start else head

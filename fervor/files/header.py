@@ -38,17 +38,18 @@ def named_header(rows: Rows, layout: Layout) -> tuple[tuple[int, int], int | Non
 
 
 def find_header(rows: Rows, layout: Layout) -> Header:
-    """`rows` are the first of the table, and not all empty."""
+    """`rows` are the first of the table."""
     width = max(map(len, rows))
     numbers = [str(column + 1) for column in range(width)]
     if layout.no_header:
         return Header(numbers if width > 1 else ["text"], 0, 0)
     (_, cells), index = named_header(rows, layout)
     widest = max(map(filled, rows))
-    if index is None and widest == 1 == width:
+    if index is None and width == 1:
         return Header(["text"], 0, 0)
-    if index is None or cells == 1 < widest:  # a lone "Reviews" above a table is its title
-        index = next(i for i, row in enumerate(rows) if filled(row) > 1 or widest == 1)
+    # A lone "Reviews" at the top left of a table is its title.
+    if index is None or (cells == 1 < widest and rows[index][0].strip()):
+        index = next(i for i, row in enumerate(rows) if filled(row) >= min(widest, 2))
         if _data(rows[index]):
             options = options_by_content(from_rows(rows[index:], numbers))
             raise FervorError(f"The first row is a review, not a header. Read it with: {options}")

@@ -7,7 +7,7 @@ import unicodedata
 # Names are compared as bare lower-case letters, so "Review Text" is reviewText is review.text.
 OF_REVIEW = r"(?:reviews?|payload|data|attributes|node|im)*"
 BY_AUTHOR = r"(?:reviews?|reviewer|customer|user|guest|client|your|payload|data|attributes|im)*"
-TEXT = "text|body|texto|texte|testo"
+TEXT = "text|txt|body|texto|texte|testo"
 WORDS = (
     "review|content|comment|feedback|message|opinion|verbatim|testimonial|remark|tweet|avis"
     "|commentaire|comentario|resena|kommentar|bewertung|rezension|recensione|ulasan"
@@ -21,12 +21,13 @@ NAME = "(?:name|title)?"
 PATTERNS = {
     "text": [
         rf"{BY_AUTHOR}(?:full|original)?(?:{WORDS})?s?(?:{TEXT})s?|reviews?content",
-        rf"{BY_AUTHOR}(?:product|full|original)?(?:{WORDS})(?:s|es|e|content)?",
-        rf".*(?:{TEXT}|{WORDS})s?(?:original|raw|full|en|english)?(?<!context)(?<!preview)"
-        rf"|{OF_REVIEW}(?:description|snippet|details?)|(?:{TEXT})(?:of|de|dela|del)(?:{WORDS})",
+        rf"{BY_AUTHOR}(?:product|full|original)?(?:{WORDS})(?:s|es|e|content)?"
+        r"|reviews?(?:description|details?)",
+        rf".*(?:{TEXT}|{WORDS})s?(?:original|raw|full|html|en|english)?(?<!context)(?<!preview)"
+        rf"|{OF_REVIEW}(?:description|snippet|sentence)|(?:{TEXT})(?:of|de|dela|del)(?:{WORDS})",
     ],
     "title": [
-        rf"(?:{WORDS})s?(?:title|headline|heading|header|summary|subject|titel)",
+        rf".*(?:{WORDS})s?(?:title|headline|heading|header|summary|subject|titel)",
         rf"{OF_REVIEW}(?:title|headline|heading|subject|titulo|titre|titel|titolo)",
         rf"{OF_REVIEW}summary|titleof(?:the)?review",
     ],

@@ -26,7 +26,7 @@ ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp9
 def open_bytes(path: str | Path) -> io.BufferedReader:
     """The file at `path`, or standard input for "-"."""
     if str(path) == "-":
-        return io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+        return io.BufferedReader(sys.stdin.buffer)  # type: ignore[arg-type]
     return Path(path).open("rb")
 
 

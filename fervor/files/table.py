@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -58,7 +59,7 @@ def without_empty_rows(tables: Iterator[pa.RecordBatch], tell: Tell) -> Iterator
     empty = 0
     for table in tables:
         if table.num_columns > 1:
-            used = sum(pc.binary_length(column).to_numpy() for column in table.columns) > 0
+            used = np.any([pc.binary_length(cells).to_numpy() for cells in table.columns], axis=0)
             empty += len(table) - used.sum()
             table = table if used.all() else table.filter(used)
         yield table

@@ -130,6 +130,10 @@ def test_prose_is_read_line_by_line(texts, lines):
     assert texts("\r\n".join(lines) + "\r\n", "reviews.txt") == lines
 
 
+def test_the_unnamed_index_of_pandas_is_a_column(texts):
+    assert texts("\n" * 99 + ",text\n0,Good\n1,Bad\n") == ["Good", "Bad"]
+
+
 def test_a_separator_can_be_given(texts):
     assert texts("a;b\nc;d\n", "reviews.txt", separator="none") == ["a;b", "c;d"]
 
