@@ -13,6 +13,8 @@ from stream_app import health
 from stream_app.brands import agent as brands
 from stream_app.kafka import security
 from stream_app.kafka.cluster import Cluster
+from stream_app.live import server as live
+from stream_app.notify import courier
 from stream_app.scoring.models import Models
 from stream_app.scoring.service import Scoring
 from stream_app.settings import Settings, load
@@ -22,6 +24,8 @@ from stream_app.worker import Worker
 def plug_in(app: "FervorApp") -> None:
     """What runs beside the scoring stage, on the streams that it produces."""
     brands.install(app)
+    courier.install(app)
+    live.install(app)
 
 
 class FervorApp(faust.App):

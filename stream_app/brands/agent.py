@@ -25,7 +25,7 @@ from stream_app.brands import tally
 from stream_app.brands.lookup import look_up
 from stream_app.brands.monitor import PAGES, Monitor, Rise, pages_of
 from stream_app.brands.spike import describe, wanted
-from stream_app.kafka.archive import open_archive
+from stream_app.kafka.archive import Archive
 from stream_app.kafka.topics import brand_state_topic, tallies_topic
 from stream_app.metrics import REGISTRY
 
@@ -87,9 +87,8 @@ class Brands:
                 shard.monitor.load(page, value)
         while shard.next_offset < offset:
             try:
-                async with open_archive(self._app.cluster) as archive:
-                    missed = archive.read(self._tallies, partition, shard.next_offset, offset)
-                    async for messages in missed:
+                async with Archive(self._app.cluster, self._tallies) as archive:
+                    async for messages in archive.read(partition, shard.next_offset, offset):
                         for message in messages:
                             await self._add(shard, message.offset, message.value)
                 break

@@ -8,7 +8,7 @@ from aiokafka.errors import KafkaError
 
 from fervor.review import Review
 from stream_app.brands.spike import Place
-from stream_app.kafka.archive import open_archive
+from stream_app.kafka.archive import Archive
 from stream_app.kafka.cluster import Cluster
 from stream_app.scoring.decode import Decoder
 
@@ -21,14 +21,16 @@ async def look_up(cluster: Cluster, places: Set[Place]) -> dict[Place, Review]:
     """Those that can be had. A spike with fewer examples is better than none."""
     decoder, found = Decoder(cluster.settings), {}
     try:
-        async with asyncio.timeout(PATIENCE), open_archive(cluster) as archive:
+        async with (
+            asyncio.timeout(PATIENCE),
+            Archive(cluster, cluster.settings.reviews_topic) as archive,
+        ):
             for span in _spans(places):
-                async for messages in archive.read(cluster.settings.reviews_topic, *span):
+                async for messages in archive.read(*span):
                     for message in messages:
                         if (place := (message.partition, message.offset)) in places:
-                            found |= {
-                                place: review for review in decoder.decode([message.value])[0]
-                            }
+                            for review in decoder.decode([message.value])[0]:
+                                found[place] = review
     except (KafkaError, TimeoutError) as error:
         log.warning("Cannot read back all of a spike's reviews: %r", error)
     return found

@@ -146,7 +146,7 @@ class Monitor:
         return rises
 
     def _forget_brands(self) -> None:
-        """Those not heard of for longest go. A review buys a day, so one-offs oust only their like."""
+        """The longest silent go. Each review buys a day, so one-offs oust only their like."""
         states, sizes, _ = _unpack(self.brands.values())
         reviews = np.minimum(states[:, cusum.SEEN] + sizes, cusum.HISTORY)
         order = np.argsort(states[:, cusum.HEARD] + 86_400 * reviews)

@@ -1,45 +1,49 @@
 """Reading back messages by their offsets, from the event loop."""
 
-import contextlib
 from collections.abc import AsyncIterator
+from typing import Self
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 
 from stream_app.kafka.cluster import Cluster
 
 
 class Archive:
-    """For one task at a time."""
+    """One topic, for one task at a time. Between calls it asks nothing of the broker."""
 
-    def __init__(self, consumer: AIOKafkaConsumer) -> None:
-        self._consumer = consumer
+    def __init__(self, cluster: Cluster, topic: str) -> None:
+        self._places = [TopicPartition(topic, n) for n in range(cluster.partitions(topic))]
+        self._topic = topic
+        self._consumer = cluster.async_consumer(group=None, fetch_max_wait_ms=10, check_crcs=False)
 
-    async def bounds(self, topic: str, partition: int) -> tuple[int, int]:
-        """The first offset that Kafka still has, and the one after the last."""
-        place = TopicPartition(topic, partition)
-        self._consumer.assign([place])
-        first = await self._consumer.beginning_offsets([place])
-        return first[place], (await self._consumer.end_offsets([place]))[place]
+    async def __aenter__(self) -> Self:
+        try:
+            await self._consumer.start()
+        except BaseException:
+            await self._consumer.stop()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._consumer.stop()
+
+    async def ends(self) -> dict[int, int]:
+        """By partition, the offset after the last message."""
+        ends = await self._consumer.end_offsets(self._places)
+        return {place.partition: end for place, end in ends.items()}
 
     async def read(
-        self, topic: str, partition: int, start: int, stop: int
+        self, partition: int, start: int, stop: int
     ) -> AsyncIterator[list[ConsumerRecord]]:
-        """What is left of the messages from `start` up to `stop`, which must have been written."""
-        place = TopicPartition(topic, partition)
+        """What Kafka still has of the messages that were written from `start` up to `stop`."""
+        place = TopicPartition(self._topic, partition)
         self._consumer.assign([place])
-        self._consumer.seek(place, start)
-        while (position := await self._consumer.position(place)) < stop:
-            fetched = await self._consumer.getmany(timeout_ms=100, max_records=stop - position)
-            yield [message for message in fetched.get(place, ()) if start <= message.offset < stop]
-            if (end := self._consumer.highwater(place)) is not None and end < stop:
-                return  # the topic was made anew
-
-
-@contextlib.asynccontextmanager
-async def open_archive(cluster: Cluster) -> AsyncIterator[Archive]:
-    consumer = cluster.async_consumer(group=None, fetch_max_wait_ms=10)
-    try:
-        await consumer.start()
-        yield Archive(consumer)
-    finally:
-        await consumer.stop()
+        try:
+            self._consumer.seek(place, start)
+            while (position := await self._consumer.position(place)) < stop:
+                fetched = await self._consumer.getmany(timeout_ms=100, max_records=stop - position)
+                yield [m for m in fetched.get(place, ()) if start <= m.offset < stop]
+                if not fetched and (await self._consumer.end_offsets([place]))[place] < stop:
+                    return  # the topic was made anew
+        finally:
+            self._consumer.pause(place)

@@ -1,0 +1,3 @@
+"""The live page. It reads the ends of the topics when it is asked, so it shows the whole stream
+from any worker, and costs nothing while nobody watches.
+"""

@@ -1,0 +1,56 @@
+// Everything on the page is built here, from elements and text nodes. Nothing is parsed as markup.
+
+export const LABELS = {
+  very_negative: "▼ Very negative",
+  very_positive: "▲ Very positive",
+  neither: "Neither extreme",
+  unscored: "Not scored",
+};
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export const html = (tag, attributes, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function when(time) {
+  const date = new Date(time);
+  return isNaN(date) ? String(time) : dates.format(date);
+}
+
+// Spans count code points, as Python does, and a JavaScript string counts an emoji as two.
+export function highlighted(text, evidence, field = "text") {
+  const characters = Array.from(text);
+  const slice = (start, end) => characters.slice(start, end).join("");
+  const phrases = evidence.filter((phrase) => phrase.field === field && phrase.end <= characters.length);
+  const nodes = [];
+  let at = 0;
+  for (const { start, end } of phrases.sort((one, other) => one.start - other.start)) {
+    if (end <= at) continue;
+    nodes.push(slice(at, start), html("mark", {}, slice(Math.max(at, start), end)));
+    at = end;
+  }
+  return [...nodes, slice(at)];
+}
+
+// Makes `list` show `items`. What is there already stays put, and so keeps focus and selection.
+export function reconcile(list, items, keyOf, build) {
+  const keys = items.map(keyOf);
+  const wanted = new Set(keys);
+  for (const node of [...list.children]) if (!wanted.has(node.key)) node.remove();
+  const there = new Map([...list.children].map((node) => [node.key, node]));
+  keys.forEach((key, place) => {
+    const node = there.get(key) ?? Object.assign(build(items[place]), { key });
+    if (list.children[place] !== node) list.insertBefore(node, list.children[place] ?? null);
+  });
+}

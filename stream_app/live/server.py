@@ -1,0 +1,131 @@
+"""The page's routes. Each answer is the whole of what to show, so any worker can give the next."""
+
+import asyncio
+import hashlib
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from aiohttp import web
+from aiokafka.errors import KafkaError
+
+from fervor.labels import ENDS
+from stream_app.brands.spike import Spike
+from stream_app.kafka.topics import tallies_topic
+from stream_app.live.feed import Recent, latest
+from stream_app.live.guard import guard, is_loopback
+from stream_app.live.shares import Shares
+from stream_app.live.tail import Tail
+from stream_app.messages import Alert
+
+if TYPE_CHECKING:
+    from stream_app.app import FervorApp
+
+PAGE = Path(__file__).with_name("page")
+SHOWN, MARKED = 60, 200  # entries in the feed, and spikes in the charts
+log = logging.getLogger(__name__)
+
+
+class Trial(msgspec.Struct):
+    text: str
+
+
+class Live:
+    def __init__(self, app: "FervorApp") -> None:
+        self._app, settings = app, app.settings
+        topics = {
+            "spike": settings.spikes_topic,
+            "very_negative": settings.very_negative_topic,
+            "very_positive": settings.very_positive_topic,
+        }
+        self._recent = {kind: Recent(Alert if kind in ENDS else Spike) for kind in topics}
+        self._tails = {
+            kind: Tail(app.cluster, topic, self._recent[kind].keep, first=100, most=100, every=0.4)
+            for kind, topic in topics.items()
+        }
+        self._shares = shares = Shares()
+        self._tallies = Tail(
+            app.cluster,
+            tallies_topic(settings),
+            lambda messages: shares.keep(message.value or b"" for message in messages),
+            first=2,
+            most=1000,
+            every=1.5,
+        )
+
+    async def page(self, request: web.Request) -> web.FileResponse:
+        return web.FileResponse(PAGE / "index.html")
+
+    async def feed(self, request: web.Request) -> web.Response:
+        await _refresh(*self._tails.values())
+        label, search = request.query.get("label"), request.query.get("brand", "")
+        topics = [recent for kind, recent in self._recent.items() if not label or kind == label]
+        answer = {
+            "items": latest(topics, search, SHOWN),
+            "totals": {kind: sum(tail.ends.values()) for kind, tail in self._tails.items()},
+            "sampled": any(tail.skipped for tail in self._tails.values()),
+        }
+        return _json(request, answer)
+
+    async def brands(self, request: web.Request) -> web.Response:
+        await _refresh(self._tallies, self._tails["spike"])
+        search = request.query.get("brand", "")
+        spikes: Any = latest([self._recent["spike"]], search, MARKED)
+        return _json(request, self._shares.overview(search, spikes))
+
+    async def trial(self, request: web.Request) -> web.Response:
+        try:
+            text = msgspec.json.decode(await request.read(), type=Trial).text
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise web.HTTPBadRequest(text=f'Send JSON like {{"text": "..."}}. {error}\n') from None
+        return _json(request, await asyncio.to_thread(self._verdict, text))
+
+    async def close(self, application: web.Application) -> None:
+        for tail in [*self._tails.values(), self._tallies]:
+            await tail.close()
+
+    def _verdict(self, text: str) -> dict[str, Any]:
+        model = self._app.models.current
+        scores = model.score([text])
+        if reason := scores.reasons[0]:
+            return {"label": "unscored", "reason": str(reason)}
+        return {
+            "label": str(scores.labels[0]),
+            "very_negative": float(scores.very_negative[0]),
+            "very_positive": float(scores.very_positive[0]),
+            "evidence": model.explain(text).evidence,
+        }
+
+
+async def _refresh(*tails: Tail) -> None:
+    try:
+        for tail in tails:
+            await tail.refresh()
+    except (KafkaError, TimeoutError):
+        raise web.HTTPServiceUnavailable(text="Kafka does not answer.\n") from None
+
+
+def _json(request: web.Request, answer: object) -> web.Response:
+    body = msgspec.json.encode(answer)
+    headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:16]}"'}
+    if request.headers.get("If-None-Match") == headers["ETag"]:
+        return web.Response(status=304, headers=headers)
+    return web.Response(body=body, content_type="application/json", headers=headers)
+
+
+def install(app: "FervorApp") -> None:
+    settings, application, live = app.settings, app.web.web_app, Live(app)
+    if not (settings.web_token or is_loopback(settings.web_host)):
+        log.warning("The live page is closed. Off loopback it needs FERVOR_WEB_TOKEN.")
+    application.middlewares.append(guard(settings.web_host, settings.web_token))
+    application.on_cleanup.append(live.close)
+    application.add_routes(
+        [
+            web.get("/", live.page),
+            web.static("/page", PAGE),
+            web.get("/api/feed", live.feed),
+            web.get("/api/brands", live.brands),
+            web.post("/api/try", live.trial),
+        ]
+    )

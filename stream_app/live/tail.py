@@ -1,0 +1,73 @@
+"""The newest messages of a topic, however many have come since the last look."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from operator import attrgetter
+
+from aiokafka import ConsumerRecord
+
+from stream_app.kafka.archive import Archive
+from stream_app.kafka.cluster import Cluster
+
+MOST_BYTES = 1_000_000  # of a partition, in one look
+PATIENCE = 20  # seconds
+
+
+class Tail:
+    """A look reads back from each partition's end, `first` messages at once and up to `most`."""
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        topic: str,
+        keep: Callable[[list[ConsumerRecord]], None],
+        *,
+        first: int,
+        most: int,
+        every: float,
+    ) -> None:
+        self._cluster, self._topic, self._keep = cluster, topic, keep
+        self._first, self._most, self._every = first, most, every
+        self._archive: Archive | None = None
+        self._stack = contextlib.AsyncExitStack()
+        self._lock = asyncio.Lock()
+        self._due = 0.0
+        self.ends: dict[int, int] = {}
+        self.skipped = False  # in the last look
+
+    async def refresh(self) -> None:
+        """Hands the new messages to `keep`, oldest first. Any number of viewers share one look."""
+        async with asyncio.timeout(PATIENCE), self._lock:
+            if time.monotonic() < self._due:
+                return
+            self._archive = self._archive or await self._stack.enter_async_context(
+                Archive(self._cluster, self._topic)
+            )
+            found: list[ConsumerRecord] = []
+            self.skipped = False
+            try:
+                for partition, end in (await self._archive.ends()).items():
+                    found += await self._read_back(self._archive, partition, end)
+                    self.ends[partition] = end
+            finally:
+                self._keep(sorted(found, key=attrgetter("timestamp", "offset")))
+            self._due = time.monotonic() + self._every
+
+    async def close(self) -> None:
+        await self._stack.aclose()
+
+    async def _read_back(self, archive: Archive, partition: int, stop: int) -> list[ConsumerRecord]:
+        known = self.ends.get(partition)
+        floor = max(known or 0, stop - self._most)
+        found: list[ConsumerRecord] = []
+        count, size = self._first, 0
+        while stop > floor and size < MOST_BYTES:
+            start = max(floor, stop - count)
+            async for messages in archive.read(partition, start, stop):
+                found += messages
+                size += sum(message.serialized_value_size for message in messages)
+            stop, count = start, 2 * count
+        self.skipped |= known is not None and stop > known
+        return found

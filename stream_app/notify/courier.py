@@ -1,0 +1,140 @@
+"""Carrying the alert topics to one destination, in a consumer group of its own.
+
+Offsets are committed only when nothing is in hand, so Kafka holds what a receiver cannot take.
+"""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from typing import TYPE_CHECKING, Any
+
+import aiohttp
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from aiokafka.errors import KafkaError
+
+from stream_app.kafka.cluster import Cluster
+from stream_app.notify.notice import read_notice
+from stream_app.notify.routes import Destination, destinations
+from stream_app.notify.sender import Sender
+from stream_app.notify.slack import Slack
+from stream_app.notify.webhook import Webhook
+
+if TYPE_CHECKING:
+    from stream_app.app import FervorApp
+
+FETCH = 1000  # messages
+REMEMBERED = 10_000  # ids, as the topics may repeat an alert
+log = logging.getLogger(__name__)
+
+
+class Hand:
+    """What has been read and not yet committed."""
+
+    def __init__(self, destination: Destination) -> None:
+        self.posts = Slack() if destination.service == "slack" else Webhook(destination.secret)
+        self.sender = Sender(destination)
+        self.offsets: dict[TopicPartition, int] = {}
+        self.seen: OrderedDict[str, None] = OrderedDict()
+
+
+class Courier(ConsumerRebalanceListener):
+    def __init__(self, cluster: Cluster, destination: Destination) -> None:
+        self._cluster, self._destination = cluster, destination
+        self._hand = Hand(destination)
+
+    async def run(self) -> None:
+        settings, name = self._cluster.settings, self._destination.name
+        kinds = {kind for route in self._destination.routes for kind in route.labels}
+        topics = {
+            "very_negative": settings.very_negative_topic,
+            "very_positive": settings.very_positive_topic,
+            "spike": settings.spikes_topic,
+        }
+        while True:
+            consumer = self._cluster.async_consumer(
+                group=f"{settings.group}.notify.{name}",
+                partition_assignment_strategy=[_one_reader(self._cluster)],
+                max_poll_interval_ms=2**31 - 1,  # a wait for the receiver is no failure
+                check_crcs=False,
+                fetch_min_bytes=1 << 20,  # so a fetch waits, and takes a burst whole
+            )
+            try:
+                consumer.subscribe([topics[kind] for kind in kinds], listener=self)
+                await consumer.start()
+                async with aiohttp.ClientSession(trust_env=True) as session:
+                    while True:
+                        await asyncio.sleep(await self._turn(consumer, session))
+            except KafkaError as error:
+                log.warning("Cannot read the alerts for %s (%r). Trying again.", name, error)
+            finally:
+                await consumer.stop()
+            await asyncio.sleep(1)
+
+    def on_partitions_revoked(self, partitions: object) -> None:
+        """What was in hand is read again from the last commit, by this worker or another."""
+        self._hand = Hand(self._destination)
+
+    on_partitions_assigned = on_partitions_revoked
+
+    async def _turn(self, consumer: AIOKafkaConsumer, session: aiohttp.ClientSession) -> float:
+        """Makes one post at most. Returns the seconds until the next turn."""
+        if self._hand.sender.owes:
+            wait = await self._hand.sender.send_owed(session)
+        else:
+            await self._gather(consumer)
+            hand, wait = self._hand, 0.0
+            if post := hand.posts.next_post():
+                wait = await hand.sender.send(session, post) or hand.posts.done()
+        hand = self._hand
+        if hand.offsets and not (hand.sender.holds or hand.posts.next_post()):
+            try:
+                await consumer.commit(hand.offsets)
+                hand.offsets = {}
+            except KafkaError as error:
+                log.warning("Cannot commit for %s now (%r)", self._destination.name, error)
+        return wait
+
+    async def _gather(self, consumer: AIOKafkaConsumer) -> None:
+        if not self._hand.posts.next_post():
+            await self._fetch(consumer)
+        hand = self._hand
+        if hand.posts.reads_to_the_end and hand.posts.next_post():
+            for place, end in (await consumer.end_offsets(consumer.assignment())).items():
+                while hand is self._hand and await consumer.position(place) < end:
+                    await self._fetch(consumer)
+
+    async def _fetch(self, consumer: AIOKafkaConsumer) -> None:
+        fetched = await consumer.getmany(timeout_ms=1000, max_records=FETCH)
+        hand, notices = self._hand, []
+        for place, messages in fetched.items():
+            hand.offsets[place] = messages[-1].offset + 1
+            for notice in filter(None, [read_notice(message.value) for message in messages]):
+                if notice.alert_id not in hand.seen and self._destination.takes(notice):
+                    hand.seen[notice.alert_id] = None
+                    notices.append(notice)
+        hand.posts.add(notices)
+        while len(hand.seen) > REMEMBERED:
+            hand.seen.popitem(last=False)
+
+
+def _one_reader(cluster: Cluster) -> type:
+    """One worker serves a destination, so its pace and digests do not depend on their number."""
+
+    class OneReader(RoundRobinPartitionAssignor):
+        @classmethod
+        def assign(cls, metadata: Any, members: Any) -> Any:
+            cluster.wait_for_followers(len(members))
+            chosen = min(members)
+            everything = super().assign(metadata, {chosen: members[chosen]})[chosen]
+            nothing = type(everything)(cls.version, [], b"")
+            return {member: everything if member == chosen else nothing for member in members}
+
+    return OneReader
+
+
+def install(app: "FervorApp") -> None:
+    for destination in destinations(app.settings):
+        if destination.service == "webhook" and not destination.secret:
+            log.warning("Posts to %s are not signed: set webhook_secret", destination.name)
+        app.task(Courier(app.cluster, destination).run)
