@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import random
 import sys
 import tempfile
 import time
@@ -25,14 +26,18 @@ PEER = (sys.executable, "-m", "benchmarks.worker_peer")
 
 
 def messages(length: str, count: int, first_id: int = 0) -> list[bytes]:
-    """Real reviews as JSON, each with an id, one of 200 brands, a time and a rating."""
+    """Real reviews as JSON, each with an id, one of 200 brands, a time and a rating.
+
+    Each length has its own brands, or a change of length would be a spike for all of them.
+    """
+    chance = random.Random(first_id)
     now = datetime.now(UTC).isoformat(timespec="seconds")
     return [
         json.dumps(
             {
                 "id": f"r{n}",
                 "text": review["text"],
-                "brand": f"Brand {n * 7 % 200}",
+                "brand": f"{length} {chance.randrange(200)}",
                 "time": now,
                 "rating": stars(review),
             }

@@ -11,9 +11,10 @@ RUN pip install --no-cache-dir --constraint constraints.txt .
 
 USER 10001
 WORKDIR /home/fervor
-# Compiles the kernel into the user's cache. On another kind of processor, the worker compiles it
-# again before it joins its group.
+# Compiles the kernels into the user's cache. On another kind of processor, the worker compiles
+# them again before it joins its group.
 RUN fervor score --text "The kernel is compiled."
+RUN python -c "from stream_app.brands.agent import compile_kernels; compile_kernels()"
 
 # Off loopback, all but /metrics and the health checks needs FERVOR_WEB_TOKEN.
 ENV FERVOR_WEB_HOST=0.0.0.0

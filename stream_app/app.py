@@ -2,16 +2,14 @@
 
 import gc
 from collections.abc import Iterable
-from typing import Any
 
 import faust
-from faust.assignor import PartitionAssignor
 from faust.web.base import BlueprintManager
 from mode import CrashingSupervisor, ServiceT
 
 from stream_app import health
 from stream_app.brands import agent as brands
-from stream_app.kafka import security
+from stream_app.kafka import faust_driver, security
 from stream_app.kafka.cluster import Cluster
 from stream_app.live import server as live
 from stream_app.notify import courier
@@ -57,7 +55,7 @@ class FervorApp(faust.App):
             web_host=settings.web_host,
             web_port=settings.web_port,
             agent_supervisor=CrashingSupervisor,  # or Faust skips the message that failed
-            PartitionAssignor=Assignor,
+            PartitionAssignor=faust_driver.Assignor,
             Worker=Worker,
         )
         self.web.blueprints = BlueprintManager()  # Faust's own pages would show the Tables
@@ -65,6 +63,7 @@ class FervorApp(faust.App):
     def prepare(self) -> None:
         """All that can fail for a reason that the user can mend, before anything runs."""
         self.conf.broker_credentials = security.for_faust(self.settings)
+        self.transport.Consumer = faust_driver.Consumer
         self.cluster.create_topics()
         self.models = Models(self.settings)
         self.scoring = Scoring(self.cluster, self.models, loop=self.loop)
@@ -80,13 +79,6 @@ class FervorApp(faust.App):
 
     def _create_directories(self) -> None:
         """Nothing is kept on disk, so the worker runs in a read-only directory."""
-
-
-class Assignor(PartitionAssignor):
-    def assign(self, cluster: Any, member_metadata: Any) -> Any:
-        assert isinstance(self.app, FervorApp)
-        self.app.cluster.wait_for_followers(len(member_metadata))
-        return super().assign(cluster, member_metadata)
 
 
 def __getattr__(name: str) -> FervorApp:

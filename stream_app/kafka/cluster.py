@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from aiokafka import AIOKafkaConsumer
 
 TIMEOUT = 10  # seconds for the broker to answer at start
+log = logging.getLogger(__name__)
 
 
 class Cluster:
@@ -36,7 +37,10 @@ class Cluster:
     def partitions(self, topic: str) -> int:
         """How many the topic had when this process first looked."""
         if topic not in self._metadata.topics:
-            self.create_topics(topic)
+            raise FervorError(
+                f"Kafka at {self.settings.broker} has no topic {topic}. Check its name, and that "
+                "this user may read it. `fervor worker` creates the topics that it uses."
+            )
         return len(self._metadata.topics[topic].partitions)
 
     def create_topics(self, *topics: str) -> None:
@@ -63,6 +67,7 @@ class Cluster:
                     raise FervorError(f"The topic {name} cannot be used: {found.error.str()}")
                 time.sleep(0.1)
             self._metadata.topics[name] = found
+            log.info("Created the topic %s, with %d partitions", name, len(found.partitions))
 
     def producer(self, options: dict[str, Any] | None = None) -> Producer:
         """It waits for all replicas, and partitions by key as Kafka's Java client does."""

@@ -30,6 +30,7 @@ def publish(
 
     `waiting` is called again and again while the embedded broker is full.
     """
+    cluster.create_topics(cluster.settings.reviews_topic)
     sizes = [0] * cluster.partitions(cluster.settings.reviews_topic)
     sender = Sender(cluster)
     count, start = 0, time.monotonic()

@@ -22,7 +22,7 @@ Name = Annotated[str, msgspec.Meta(max_length=MAX_NAME)]
 class Usual(Review):
     """The shape of nearly every message, which msgspec reads with no Python in between."""
 
-    id: Name | int | None = None  # type: ignore[assignment]
+    id: Name | Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None  # type: ignore[assignment]
     brand: Name | None = None
     time: str | float | None = None  # type: ignore[assignment]
     rating: float | Name | None = None  # type: ignore[assignment]

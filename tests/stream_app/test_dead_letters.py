@@ -39,3 +39,10 @@ def test_dead_letters_are_listed_and_sent_back_once_after_a_fix(stream):
     assert fervor("resend").stderr.endswith(": 3\n")
     stream.wait_until_done()
     assert waiting() == [("broken_json", broken)] * 3
+
+
+def test_a_mistyped_topic_is_an_error_and_not_an_empty_list(stream):
+    arguments = ["dead-letters", "list", "--dead-letter-topic", "mistyped"]
+    result = CliRunner().invoke(main, arguments, env=stream.settings.environment())
+    assert result.exit_code == 1
+    assert "has no topic mistyped" in result.stderr

@@ -69,7 +69,10 @@ class Stream:
     def wait_until_done(self):
         with closing(Progress(self.cluster)) as progress:
             ends = progress.ends()
-            wait_until(lambda: progress.reached(ends))
+            wait_until(lambda: progress.reached(ends) or self._fail_if_crashed())
+
+    def _fail_if_crashed(self):
+        assert all(worker.process.poll() != 1 for worker in self.workers), "a worker has failed"
 
     def messages(self, *topics):
         with Reader(self.cluster, *topics) as reader:

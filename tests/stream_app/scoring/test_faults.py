@@ -109,12 +109,16 @@ def test_one_worker_outlasts_every_fault_of_the_broker(embedded_stream):
     assert load.repeats() == 0
     wait_until(lambda: worker.get("/healthz")[0] == 200)
 
-    broker.refuse(OFFSET_COMMIT, [KafkaError.INVALID_COMMIT_OFFSET_SIZE] * 3)
+    broker.refuse(OFFSET_COMMIT, [KafkaError.INVALID_COMMIT_OFFSET_SIZE] * 10_000)
     load.send(10)
-    load.repeats()
+    wait_until(lambda: worker.metric("fervor_commit_failures_total"))
+    wait_until(lambda: load.send(4) or "could not commit" in worker.log.read_text())
+    broker.relent(OFFSET_COMMIT)
+    assert load.repeats() == 0
 
+    before = load.count
     load.send(2000)
-    wait_for_work(worker, beyond=210)
+    wait_for_work(worker, beyond=before)
     broker.go_down()
     wait_until(lambda: worker.get("/healthz")[0] == 503 or worker.get("/readyz")[0] == 503)
     broker.come_back()
