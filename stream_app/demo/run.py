@@ -83,8 +83,8 @@ def run(reviews: list[Review], settings: Settings, rate: float | None, once: boo
             screen.welcome(demo.worker.url, len(reviews))
             with suppress(KeyboardInterrupt):
                 # A long file takes five minutes; a short one is slow enough to read.
-                demo.stream(reviews, rate or max(4, len(reviews) / 300))
-                screen.point_to_page(demo.worker.url)
+                demo.stream(reviews, rate or max(5, len(reviews) / 300))
+                screen.point_to_page()
                 while True:
                     demo.watch(10 * TURN)
         screen.summary(demo.counts())

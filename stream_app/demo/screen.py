@@ -28,27 +28,31 @@ class Screen:
         self._spikes_topic, self._once = settings.spikes_topic, once
         self._console = Console(stderr=once, highlight=False)
         self._seen: Counter[str] = Counter()
+        self._page = ""
 
     def starting(self) -> AbstractContextManager[object]:
         message = "Starting a broker and a worker. The first run also compiles the kernel…"
         return Console(stderr=True).status(message)
 
     def welcome(self, url: str, reviews: int) -> None:
+        self._page = f"{url}/"
         lines = Text.assemble(
             f"{reviews:,} reviews → Kafka → worker → alerts\n",
             "Live page: ",
-            (f"{url}/", "bold cyan underline"),
+            (self._page, "bold cyan underline"),
             ("\nCtrl-C stops everything.", "dim"),
         )
         self._console.print(Panel(lines, title="Fervor", title_align="left", expand=False), "")
 
-    def point_to_page(self, url: str) -> None:
-        self._console.print(f"All reviews are in. The live page stays at {url}/ until Ctrl-C.")
+    def point_to_page(self) -> None:
+        self._console.print(
+            f"All reviews are in. The live page stays at {self._page} until Ctrl-C."
+        )
 
     def show(self, topic: str, value: bytes) -> None:
         self._seen[topic] += 1
         if topic == self._spikes_topic:
-            self._console.print(spike_panel(msgspec.json.decode(value, type=Spike)), "")
+            self._console.print(spike_panel(msgspec.json.decode(value, type=Spike), self._page), "")
         elif not self._once or self._seen[topic] <= AT_FULL_SPEED:
             self._console.print(alert_lines(msgspec.json.decode(value, type=Alert)), "")
 
@@ -81,7 +85,7 @@ def alert_lines(alert: Alert) -> Group:
     return Group(head, Padding(Group(body, why), (0, 0, 0, 2), expand=False))
 
 
-def spike_panel(spike: Spike) -> Panel:
+def spike_panel(spike: Spike, page: str) -> Panel:
     lines = [
         f"{spike.extreme} of {spike.reviews} reviews since {spike.started[:10]} are "
         f"{_words(spike.label)}: "
@@ -91,6 +95,8 @@ def spike_panel(spike: Spike) -> Panel:
         lines.append(f"What stands out: {_quoted(spike.phrases)}")
     if spike.near_copy_share:
         lines.append(f"{spike.near_copy_share:.0%} are near-copies of one another.")
+    if page:
+        lines.append(f"See it on {page}")
     title = Text(f"{ARROWS[spike.label]} SPIKE  {one_line(spike.brand or 'all reviews')}", "bold")
     colour = COLOURS[spike.label]
     return Panel(Text("\n".join(lines)), title=title, title_align="left", border_style=colour)
