@@ -1,6 +1,7 @@
 """What every format becomes: tables whose cells are strings, or null."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Protocol
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from fervor.files.layout import Tell
 
 ROWS = 8192  # in a table, for formats that are not read in blocks of bytes
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Table(Protocol):
@@ -27,9 +29,10 @@ def cell(value: object) -> str | None:
     """A value as its user sees it: a workbook holds 5 as 5.0."""
     if value is None or value != value:  # NaN is how pandas writes an empty cell
         return None
-    if isinstance(value, str | bytes):
-        data = value.encode(errors="surrogatepass") if isinstance(value, str) else value
-        return data.decode(errors="replace")
+    if isinstance(value, str):  # JSON can hold half an emoji, and UTF-8 cannot
+        return SURROGATE.sub("\ufffd", value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, list | dict | bool):

@@ -103,7 +103,7 @@ def test_lists_inside_a_review_are_not_reviews(texts):
 
 
 def test_half_an_emoji_is_no_obstacle(texts):
-    assert texts('{"text": "Cut \\ud83d"}\n', "a.jsonl")[0].startswith("Cut \ufffd")
+    assert texts('{"text": "Cut \\ud83d"}\n', "a.jsonl") == ["Cut \ufffd"]
 
 
 @pytest.mark.parametrize(
