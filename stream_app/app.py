@@ -1,6 +1,7 @@
 """The Faust app. `fervor worker` and `faust -A stream_app.app worker` both start it."""
 
 import gc
+import logging
 from collections.abc import Iterable
 
 import faust
@@ -29,7 +30,7 @@ def plug_in(app: "FervorApp") -> None:
 class FervorApp(faust.App):
     """Making one touches nothing. The broker and the model are first used by `prepare`."""
 
-    mundane_level = "debug"
+    logger = logging.getLogger("faust")
     models: Models
     scoring: Scoring
 
@@ -70,6 +71,7 @@ class FervorApp(faust.App):
         self.web.web_app.add_routes(health.routes(self.scoring.stage, self.settings.stall_timeout))
         plug_in(self)
         # What is loaded by now stays, and a batch's many small objects die without a collection.
+        gc.collect()
         gc.freeze()
         gc.set_threshold(50_000)
 

@@ -13,6 +13,7 @@ import faust
 
 from fervor.errors import FervorError
 from stream_app import logs
+from stream_app.first_start import restart_after_compiling
 
 if TYPE_CHECKING:
     from stream_app.app import FervorApp
@@ -31,7 +32,8 @@ class Worker(faust.Worker):
             signal.signal(stop, lambda *_: os._exit(0))
         try:
             self._check_web_address()
-            self.app.prepare()
+            with restart_after_compiling():
+                self.app.prepare()
             self.loop.run_until_complete(self._run())
         except Exception as error:
             self._crash(error)

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 TIMEOUT = 10  # seconds for the broker to answer at start
 log = logging.getLogger(__name__)
+# Only a worker shows this log. Other commands say what failed in a FervorError.
+client_log = logging.getLogger("librdkafka")
+client_log.addHandler(logging.NullHandler())
 
 
 class Cluster:
@@ -134,7 +137,7 @@ class Cluster:
             "socket.keepalive.enable": True,
             "socket.nagle.disable": True,
             "enable.metrics.push": False,
-            "logger": logging.getLogger("librdkafka"),
+            "logger": client_log,
         }
 
     @cached_property

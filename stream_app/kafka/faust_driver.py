@@ -23,11 +23,15 @@ class Assignor(PartitionAssignor):
 
 
 class Consumer(driver.Consumer):
+    logger = logging.getLogger("faust")
+
     def _new_consumer_thread(self) -> "ConsumerThread":
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = logging.getLogger("faust")
+
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
         """Faust would end the worker over a failed commit, though the next one makes up for it."""
         own = {tp: offset for tp, offset in offsets.items() if tp in self.assignment()}

@@ -61,6 +61,7 @@ class Sender:
         self._producer = cluster.producer(
             {
                 "enable.idempotence": True,
+                "message.timeout.ms": 60_000,
                 "message.max.bytes": 100_000_000,  # the broker's own limit decides
                 "queue.buffering.max.messages": 0,  # `confirm` bounds the queue
                 "delivery.report.only.error": True,
@@ -74,7 +75,7 @@ class Sender:
             pass
         if self._errors:
             raise FervorError(
-                f"Kafka refused {len(self._errors):,} messages for {self._topic}: "
+                f"Kafka did not take {len(self._errors):,} messages for {self._topic}: "
                 f"{self._errors[0].str()}"
             )
 

@@ -39,10 +39,7 @@ class Outbox:
             letters = []
             for error, letter in refused:
                 metrics.REFUSALS.inc()
-                if error.code() not in TOO_LARGE:
-                    letters.append(letter)
-                elif self._send([letter]):  # alone, as a whole batch is refused for its size
-                    letters += filter(None, [self._shorten(letter)])
+                letters += self._fit(letter) if error.code() in TOO_LARGE else [letter]
             error, letter = refused[0]
             log.warning(
                 "Kafka refused %d messages, the first for %s (%s). Sending them again.",
@@ -51,6 +48,13 @@ class Outbox:
             if error.code() not in TOO_LARGE:
                 pause = min(2 * pause, 2)
             time.sleep(pause)
+
+    def _fit(self, letter: Letter) -> list[Letter]:
+        """What is left to send of a letter after trying it alone, as batches are refused whole."""
+        if not (refused := self._send([letter])):
+            return []
+        left = self._shorten(letter) if refused[0][0].code() in TOO_LARGE else letter
+        return [left] if left else []
 
     def _send(self, letters: list[Letter]) -> list[tuple[KafkaError, Letter]]:
         refused = self._refused = []

@@ -1,6 +1,7 @@
 """The scoring stage as a Faust service."""
 
 import asyncio
+import logging
 from typing import Any
 
 from mode import Service
@@ -13,7 +14,7 @@ from stream_app.scoring.stage import Stage
 class Scoring(Service):
     """The stage has a thread to itself, so that the event loop and it never wait for each other."""
 
-    mundane_level = "debug"
+    logger = logging.getLogger("faust")
 
     def __init__(self, cluster: Cluster, models: Models, **options: Any) -> None:
         super().__init__(**options)
