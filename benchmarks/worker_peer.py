@@ -46,7 +46,7 @@ def main(broker: str, model_path: str | None = None) -> None:
                     producer.produce(TOPICS[label], json.dumps(alert), review["brand"])
         else:
             for message in messages:
-                producer.produce("alerts.very-negative", b'{"review":%s}' % message.value())
+                producer.produce("alerts.very-positive", b'{"review":%s}' % message.value())
         producer.flush()
         consumer.commit(asynchronous=True)
 
