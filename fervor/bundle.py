@@ -31,6 +31,16 @@ class Ngrams:
 
 
 @dataclass(frozen=True)
+class Network:
+    """A trained network, folded into what `fervor.kernel.network` reads."""
+
+    filters: np.ndarray  # int8 [word, WIDTH, CHANNELS]; one more row stands for a text's edge
+    cases: np.ndarray  # int16 [CASES, CHANNELS], the convolution's bias included
+    layers: np.ndarray  # int16 [2, CHANNELS / 2, HIDDEN, 2]: the sentence's, then the text's
+    vectors: np.ndarray  # float32 [row, HIDDEN]
+
+
+@dataclass(frozen=True)
 class Extractor:
     """Everything below the last layer."""
 
@@ -38,6 +48,7 @@ class Extractor:
     word_classes: np.ndarray  # bool [word, COUNTED]; see `fervor.kernel.tables`
     ngrams: Ngrams
     doc2vec: Doc2Vec
+    network: Network | None = None
 
     @property
     def ngram_columns(self) -> int:
@@ -45,7 +56,7 @@ class Extractor:
 
     @property
     def network_outputs(self) -> int:
-        return 0
+        return self.network.vectors.shape[1] if self.network else 0
 
 
 @dataclass(frozen=True)

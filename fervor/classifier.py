@@ -11,7 +11,7 @@ from fervor.bundle import Bundle
 from fervor.compiling import compile_tables
 from fervor.errors import FervorError
 from fervor.explanation import Explanation
-from fervor.kernel.score import score_batch
+from fervor.kernel.score import bind
 from fervor.kernel.tables import EVIDENCE, NETWORK
 from fervor.labels import ENDS
 from fervor.review import full_text
@@ -31,7 +31,12 @@ class Classifier:
                 raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
         self.version = version
         self.thresholds = bundle.thresholds
-        self._tables = compile_tables(bundle)
+        self._bundle = bundle
+        self._score_batch = bind(compile_tables(bundle))
+
+    def __reduce__(self) -> tuple[type, tuple[Bundle, str]]:
+        """So that a pool of processes can be handed one."""
+        return Classifier, (self._bundle, self.version)
 
     @classmethod
     def load(
@@ -74,7 +79,7 @@ class Classifier:
         if offsets[0] < 0 or offsets[-1] > len(content) or (np.diff(offsets) < 0).any():
             raise ValueError("The offsets must rise, and stay inside the data.")
         answers = np.zeros((len(offsets) - 1, EVIDENCE))
-        score_batch(self._tables, content, offsets, answers)
+        self._score_batch(content, offsets, answers)
         return Scores(answers)
 
     def explain(self, text: str, title: str | None = None) -> Explanation:
@@ -84,7 +89,10 @@ class Classifier:
     def answers(self, texts: Sequence[str], width: int) -> np.ndarray:
         """The kernel's own rows, as `fervor.kernel.tables` lays them out. Training reads these."""
         answers = np.zeros((len(texts), width))
+        if len(texts) <= _TEXTS_AT_ONCE:
+            self._score_batch(*pack(texts), answers)
+            return answers
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             end = start + _TEXTS_AT_ONCE
-            score_batch(self._tables, *pack(texts[start:end]), answers[start:end])
+            self._score_batch(*pack(texts[start:end]), answers[start:end])
         return answers

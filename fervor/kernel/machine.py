@@ -44,3 +44,17 @@ def copy_bytes(typing: Any, target: Any, source: Any, start: Any, size: Any) -> 
         )
 
     return types.void(target, source, types.int64, types.int64), build
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start fetching `array.flat[at]` into the cache, and do not wait for it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        place = address(context, builder, array, *args, ir.IntType(8))
+        read, keep, data = (cgutils.int32_t(option) for option in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, read, keep, data])
+
+    return types.void(array, types.int64), build

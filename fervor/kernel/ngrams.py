@@ -5,20 +5,18 @@ from numba import uint64
 
 from fervor.kernel.jit import entry, step
 from fervor.kernel.table import look_up
-from fervor.kernel.words import ID_BITS
+from fervor.kernel.words import ID_BITS, UNKNOWN, longest
 
 
 @step
-def pair_key(first: int, second: int) -> int:
-    return uint64(first) << uint64(ID_BITS) | uint64(second)
-
-
-@step
-def find_pairs(ids: np.ndarray, count: int, table: np.ndarray, pairs: np.ndarray) -> None:
-    """Write the column of the pair that ends at each token, or 0."""
-    pairs[0] = 0
-    for at in range(uint64(1), uint64(count)):
-        pairs[at] = look_up(table, pair_key(ids[at - uint64(1)], ids[at]))
+def find_pairs(
+    ids: np.ndarray, count: int, table: np.ndarray, keys: np.ndarray, pairs: np.ndarray
+) -> None:
+    """Write the column of the pair that ends at each token, or 0. `keys` is room to work in."""
+    before = uint64(UNKNOWN)
+    for at in range(uint64(count)):
+        keys[at], before = before << uint64(ID_BITS) | uint64(ids[at]), uint64(ids[at])
+    look_up(table, keys, count, pairs)
 
 
 @step
@@ -54,8 +52,8 @@ def sum_tf_idf(
 
 @entry
 def find_all_pairs(ids: np.ndarray, offsets: np.ndarray, table: np.ndarray) -> np.ndarray:
-    pairs = np.zeros(len(ids) + 1, np.int32)
+    pairs, keys = np.empty(len(ids), np.int32), np.empty(longest(offsets), np.uint64)
     for row in range(len(offsets) - 1):
         start = offsets[row]
-        find_pairs(ids[start:], offsets[row + 1] - start, table, pairs[start:])
-    return pairs[:-1]
+        find_pairs(ids[start:], offsets[row + 1] - start, table, keys, pairs[start:])
+    return pairs

@@ -3,15 +3,19 @@
 Each text is worked out alone and in a fixed order, so its batch cannot change its score.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import float32, uint64
+from numba import float32, typeof, uint64
+from numba.typed import List
 
 from fervor.kernel import tables as layout
 from fervor.kernel.evidence import characters, weigh_tokens, write_phrases
 from fervor.kernel.jit import entry, step
 from fervor.kernel.lanes import full, load, store, total
+from fervor.kernel.network import CHANNELS, run_network
 from fervor.kernel.ngrams import find_pairs, sum_tf_idf, sum_weights
 from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
 from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables
@@ -28,12 +32,31 @@ class Work(NamedTuple):
     seen: np.ndarray
     sums: np.ndarray  # of the words' rows
     factors: np.ndarray  # [end, ROW]: what each of those sums is worth in this text
-    dense: np.ndarray
+    dense: np.ndarray  # the counts, their proportions and the network's outputs
+    layer_inputs: np.ndarray
+
+
+def bind(tables: Tables) -> Callable[[bytes, np.ndarray, np.ndarray], None]:
+    """`score_batch` for these tables, compiled, and called with no look at the arguments' types.
+
+    That look, and unpacking the tables on each call, would cost more than scoring a short text.
+    """
+    held = _hold(tables)
+    arguments = (held, b"", np.empty(0, np.int64), np.empty((0, 0), np.float64))
+    return partial(score_batch.compile(tuple(map(typeof, arguments))), held)
 
 
 @entry
-def score_batch(tables: Tables, data: np.ndarray, offsets: np.ndarray, answers: np.ndarray) -> None:
+def _hold(tables: Tables) -> List:
+    held = List()
+    held.append(tables)
+    return held
+
+
+@entry
+def score_batch(held: List, data: bytes, offsets: np.ndarray, answers: np.ndarray) -> None:
     """Fill a row of `answers`, which start as zeros, for each text."""
+    tables = held[0]
     size = min(longest(offsets), 4 * tables.max_characters) + 1
     tokens = room_to_scan(size)
     work = Work(
@@ -44,6 +67,7 @@ def score_batch(tables: Tables, data: np.ndarray, offsets: np.ndarray, answers: 
         np.empty(ROW, np.float32),
         np.zeros((2, ROW), np.float32),
         np.empty(tables.dense_weights.shape[1], np.float32),
+        np.empty(CHANNELS, np.int16),
     )
     _score_each(tables, data, offsets, tokens, work, answers)
 
@@ -88,8 +112,12 @@ def _read(
 
 @step
 def _score(tables: Tables, tokens: Scanned, work: Work, count: int, answers: np.ndarray) -> None:
+    find_pairs(work.ids, count, tables.pairs, tokens.keys, work.pairs)
     words = _sum_rows(tables, tokens, work, count)
     negative, positive, scale = _ngrams(tables, work, count)
+    if len(tables.filters):
+        outputs = work.dense[2 * COUNTS :]
+        run_network(tables, work.ids, tokens.shapes, count, work.layer_inputs, outputs)
     negative += _other_log_odds(tables, work, VERY_NEGATIVE)
     positive += _other_log_odds(tables, work, VERY_POSITIVE)
     answers[0], answers[1] = 1 / (1 + np.exp(-negative)), 1 / (1 + np.exp(-positive))
@@ -130,7 +158,6 @@ def _sum_rows(tables: Tables, tokens: Scanned, work: Work, count: int) -> int:
 def _ngrams(tables: Tables, work: Work, count: int) -> tuple[float, float, float]:
     """The n-grams' log-odds for each end, and the scale by which one's weight counts."""
     weights = tables.ngram_weights
-    find_pairs(work.ids, count, tables.pairs, work.pairs)
     if len(tables.idf):
         of_words = sum_tf_idf(work.ids, count, weights, tables.idf, work.seen)
         of_pairs = sum_tf_idf(work.pairs, count, weights, tables.idf, work.seen)

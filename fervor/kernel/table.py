@@ -7,6 +7,7 @@ import numpy as np
 from numba import uint64
 
 from fervor.kernel.jit import entry, step
+from fervor.kernel.machine import prefetch
 
 _VALUE_BITS = np.uint64(28)
 _VALUE = np.uint64((1 << 28) - 1)
@@ -28,17 +29,24 @@ def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 
 
 @step
-def look_up(table: np.ndarray, key: int) -> int:
-    """The key's value, or 0."""
-    return np.int64(table[_slot(table, key)] & _VALUE)
+def look_up(table: np.ndarray, keys: np.ndarray, count: int, values: np.ndarray) -> None:
+    """Write each key's value, or 0. All slots are sent for first, so their cache misses overlap."""
+    for at in range(uint64(count)):
+        prefetch(table, _home(table, keys[at]))
+    for at in range(uint64(count)):
+        values[at] = table[_slot(table, keys[at])] & _VALUE
+
+
+@step
+def _home(table: np.ndarray, key: int) -> int:
+    return key * uint64(0x9E3779B97F4A7C15) >> uint64(36) & uint64(len(table) - 1)
 
 
 @step
 def _slot(table: np.ndarray, key: int) -> int:
     """Where the key is, or the empty slot where it would go."""
-    last, mark = uint64(len(table) - 1), key << _VALUE_BITS
-    slot = key * uint64(0x9E3779B97F4A7C15) >> uint64(36) & last
+    slot, mark = _home(table, key), key << _VALUE_BITS
     # One test for both "found" and "empty", as the processor cannot guess which it will be.
     while min(table[slot] ^ mark, table[slot]) > _VALUE:
-        slot = slot + uint64(1) & last
+        slot = slot + uint64(1) & uint64(len(table) - 1)
     return slot

@@ -45,6 +45,10 @@ class Tables(NamedTuple):
     ngram_weights: np.ndarray  # [column, end]; column 0 is no n-gram, and weighs nothing
     idf: np.ndarray  # [column], or empty where n-grams are plainly counted
     dense_weights: np.ndarray  # [end, counts + proportions + the network's outputs]
+    filters: np.ndarray  # these four are `fervor.bundle.Network`'s, or empty
+    cases: np.ndarray
+    layers: np.ndarray
+    vectors: np.ndarray
     bias: tuple[float, float]
     thresholds: tuple[float, float]
     max_characters: int

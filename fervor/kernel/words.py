@@ -24,9 +24,7 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
     Names are the unknown word too. A run of unknown tokens becomes one, with no case, so that
     "Ana", "IKEA" and "Acme Widgets" all read alike and cannot sway a score.
     """
-    # All look-ups come first: nothing here waits on one, so their cache misses overlap.
-    for at in range(uint64(count)):
-        ids[at] = look_up(table, tokens.keys[at])
+    look_up(table, tokens.keys, count, ids)
     kept, nativeness = uint64(0), 0
     for at in range(uint64(count)):
         value, shape = ids[at], tokens.shapes[at]

@@ -1,0 +1,141 @@
+"""The network: a convolution over three words, a layer over each sentence, and one over the text.
+
+The convolution is three table rows added, as the embedding and the filter are folded together.
+The deeper layer runs once a sentence, not once a word, which is what makes it affordable.
+Sums are of integers, so they are exact on any processor.
+"""
+
+import numpy as np
+from numba import float32, int16, int32, uint64
+
+from fervor.kernel.jit import step
+from fervor.kernel.lanes import add_neighbours, convert, full, load, store, tile, total
+from fervor.kernel.machine import prefetch
+from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
+from fervor.kernel.tables import Tables
+
+WIDTH, CHANNELS, HIDDEN = 3, 128, 64
+_TWICE_HIDDEN = 2 * HIDDEN
+CASES = (UPPERCASE | ELONGATED) + 1
+ATTENTION_LIMIT = 4.0
+POOLED_UNIT = 128  # a pooled activation of 1, as an integer
+_POOLED_MOST = 8191
+_AHEAD = 8  # tokens between sending for a word's filters and needing them
+_SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
+
+# The rows of `Tables.vectors`. The four from FIRST on are weights for `place`.
+SENTENCE_SCALE, SENTENCE_BIAS, FIRST, LAST, PROGRESS, LENGTH, ATTENTION = range(7)
+TEXT_SCALE, TEXT_BIAS, TEXT_LENGTH = range(7, 10)
+
+
+@step
+def run_network(
+    tables: Tables,
+    ids: np.ndarray,
+    shapes: np.ndarray,
+    count: int,
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+) -> None:
+    """Write a text's HIDDEN outputs. `inputs` is room for a layer's CHANNELS inputs."""
+    zeros = full(float32(0), HIDDEN)
+    attended, strongest, attention = zeros, zeros, float32(0)
+    length = log_length(count)
+    for at in range(min(_AHEAD, count)):
+        _send_for(tables, ids[at])
+    start = 0
+    while start < count:
+        end = sentence_end(shapes, start, count)
+        store(inputs, 0, _convolve(tables, ids, shapes, start, end, count))
+        sentence = _dense(tables.layers, 0, inputs) * _vector(tables, SENTENCE_SCALE)
+        sentence = sentence + _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, length)
+        first, last, progress = place(start, end, count)
+        sentence = sentence + _times(tables, FIRST, first) + _times(tables, LAST, last)
+        sentence = max(sentence + _times(tables, PROGRESS, progress), zeros)
+        interest = total(sentence * _vector(tables, ATTENTION))
+        weight = np.exp(float32(min(max(interest, -ATTENTION_LIMIT), ATTENTION_LIMIT)))
+        attended = attended + sentence * full(weight, HIDDEN)
+        strongest, attention = max(strongest, sentence), attention + weight
+        start = end
+    _store_pooled(inputs, 0, attended, POOLED_UNIT / attention)
+    _store_pooled(inputs, HIDDEN, strongest, POOLED_UNIT)
+    text = _dense(tables.layers, 1, inputs) * _vector(tables, TEXT_SCALE)
+    text = text + _vector(tables, TEXT_BIAS) + _times(tables, TEXT_LENGTH, length)
+    store(outputs, 0, max(text, zeros))
+
+
+@step
+def sentence_end(shapes: np.ndarray, start: int, count: int) -> int:
+    """Where the sentence that begins at a token ends. A run-on is cut, and a scrap joined on."""
+    end = start + _SHORTEST
+    while end < min(start + _LONGEST, count) and not shapes[uint64(end - 1)] & STOP:
+        end += 1
+    return end if end < count - 1 else count
+
+
+@step
+def place(start: int, end: int, count: int) -> tuple[float, float, float]:
+    """Whether a sentence opens its text, whether it closes it, and how far in it ends."""
+    return float32(start == 0), float32(end == count), float32(end) / float32(count)
+
+
+@step
+def log_length(count: int) -> float:
+    """A text's length, near zero for a usual one. It stops growing where training data ends."""
+    return float32(np.log(float32(min(count, 1000))) / 3 - 1.3)
+
+
+@step
+def _convolve(
+    tables: Tables, ids: np.ndarray, shapes: np.ndarray, start: int, end: int, count: int
+) -> np.ndarray:
+    """Each channel's highest response, above zero, to any three words centred in a sentence."""
+    edge = len(tables.filters) - 1
+    before, word = ids[uint64(start - 1)] if start else edge, np.int64(ids[uint64(start)])
+    peak = full(int16(0), CHANNELS)
+    for at in range(start, end):
+        _send_for(tables, ids[uint64(min(at + _AHEAD, count - 1))])
+        after = ids[uint64(at + 1)] if at + 1 < count else edge
+        case = load(tables.cases, shapes[uint64(at)] % CASES * CHANNELS, CHANNELS)
+        words = _filter(tables, before, 0) + _filter(tables, word, 1) + _filter(tables, after, 2)
+        peak = max(peak, words + case)
+        before, word = word, after
+    return peak
+
+
+@step
+def _send_for(tables: Tables, word: int) -> None:
+    for line in range(0, WIDTH * CHANNELS, 64):
+        prefetch(tables.filters, word * WIDTH * CHANNELS + line)
+
+
+@step
+def _filter(tables: Tables, word: int, position: int) -> np.ndarray:
+    return convert(load(tables.filters, (word * WIDTH + position) * CHANNELS, CHANNELS), int16)
+
+
+@step
+def _dense(layers: np.ndarray, layer: int, inputs: np.ndarray) -> np.ndarray:
+    """`inputs @ weights`. Weights lie [pair of inputs, output, 2], to multiply two at a time."""
+    sums = full(int32(0), HIDDEN)
+    for at in range(0, CHANNELS, 2):
+        pair = convert(tile(load(inputs, at, 2), _TWICE_HIDDEN), int32)
+        weights = load(layers, (layer * CHANNELS + at) * HIDDEN, _TWICE_HIDDEN)
+        sums = sums + add_neighbours(pair * convert(weights, int32))
+    return convert(sums, float32)
+
+
+@step
+def _store_pooled(inputs: np.ndarray, at: int, pooled: np.ndarray, scale: float) -> None:
+    rounded = pooled * full(float32(scale), HIDDEN) + full(float32(0.5), HIDDEN)
+    store(inputs, at, convert(min(rounded, full(float32(_POOLED_MOST), HIDDEN)), int16))
+
+
+@step
+def _vector(tables: Tables, row: int) -> np.ndarray:
+    return load(tables.vectors, row * HIDDEN, HIDDEN)
+
+
+@step
+def _times(tables: Tables, row: int, factor: float) -> np.ndarray:
+    return _vector(tables, row) * full(factor, HIDDEN)
