@@ -15,6 +15,6 @@ def end_with(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    os.setsid()  # Ctrl-C is for the demo, which still has the worker's counts to ask for
+    os.setpgrp()  # Ctrl-C is for the demo, which still has the worker's counts to ask for
     threading.Thread(target=end_with, args=[int(sys.argv[1])], daemon=True).start()
     main(["worker"], prog_name="fervor")
