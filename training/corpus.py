@@ -38,6 +38,7 @@ class Corpus:
     """`names` and `scales` have an entry for each source file, the rest for each review."""
 
     texts: list[str]  # as the model reads them, titles included
+    title_lengths: np.ndarray  # characters before the review's own text; 0 if it has only a title
     ratings: np.ndarray  # from 1 to the source's scale
     stars: np.ndarray  # from 1 to 5
     sources: np.ndarray
@@ -61,8 +62,12 @@ class Corpus:
         categories = np.ceil(ratings).clip(1, scale).astype(np.int16)
         folded = np.array([stars(rating, scale) for rating in range(1, scale + 1)], np.int8)
         joined = list(map(full_text, titles, texts))
+        lengths = [
+            len(whole) - len(text) if text else 0 for text, whole in zip(texts, joined, strict=True)
+        ]
         return cls(
             texts=joined,
+            title_lengths=np.array(lengths, np.int32),
             ratings=categories,
             stars=folded[categories - 1],
             sources=np.zeros(len(texts), np.int32),
@@ -85,6 +90,7 @@ class Corpus:
         return replace(
             self,
             texts=[self.texts[row] for row in rows.tolist()],
+            title_lengths=self.title_lengths[rows],
             ratings=self.ratings[rows],
             stars=self.stars[rows],
             sources=self.sources[rows],
@@ -141,6 +147,7 @@ def join(parts: Sequence[Corpus]) -> Corpus:
     sources = [part.sources + first for part, first in zip(parts, first_sources, strict=True)]
     return Corpus(
         texts=[text for part in parts for text in part.texts],
+        title_lengths=np.concatenate([part.title_lengths for part in parts]),
         ratings=np.concatenate([part.ratings for part in parts]),
         stars=np.concatenate([part.stars for part in parts]),
         sources=np.concatenate(sources),

@@ -25,7 +25,9 @@ def test_a_title_that_only_states_the_rating_is_dropped(title):
     ],
 )
 def test_the_writers_own_title_is_read_with_the_text(title, kept):
-    assert Corpus.of(["It boils water"], [5], titles=[title]).texts == [kept]
+    corpus = Corpus.of(["It boils water"], [5], titles=[title])
+    assert corpus.texts == [kept]
+    assert kept[corpus.title_lengths[0] :] == "It boils water"
 
 
 def test_ten_points_fold_to_five_stars_and_stay_for_the_lexicon():

@@ -18,7 +18,7 @@ from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes
 
 MIN_TEXTS = 4  # that an n-gram must be in, as in the paper
-MIN_LEXICON_COUNT = 20
+MIN_LEXICON_COUNT = 50
 MOST_PAIRS = 300_000
 MOST_REVIEWS = 200_000
 
