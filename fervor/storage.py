@@ -13,10 +13,12 @@ import typing
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from fervor.bundle import Bundle, Extractor, LastLayer
+from fervor.checking import check
 from fervor.errors import FervorError
 
 FORMAT = 1
@@ -67,7 +69,7 @@ def load(path: str | os.PathLike[str] | None = None) -> tuple[Bundle, str]:
         )
     try:
         return _read(folder)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, BadZipFile) as error:
         raise FervorError(
             f"The model at {folder} is damaged ({error}). Copy the whole folder again, or retrain."
         ) from error
@@ -87,6 +89,7 @@ def _read(folder: Path) -> tuple[Bundle, str]:
     parts = {name: _assemble(name, kind, arrays) for name, kind in _PARTS.items()}
     negative, positive = map(float, manifest["thresholds"])
     bundle = Bundle(**parts, thresholds=(negative, positive), about=manifest["about"])
+    check(bundle)
     return bundle, _version(manifest)
 
 

@@ -15,7 +15,7 @@ def pack(texts: Sequence[str]) -> tuple[bytes, np.ndarray]:
     except TypeError:
         odd = next(text for text in texts if not isinstance(text, str))
         raise TypeError(
-            f'Each text must be a str, and one is a {type(odd).__name__}. Give "" for a missing one.'
+            f'Each text must be a str, and one is a {type(odd).__name__}. Give "" for none.'
         ) from None
     offsets = accumulate(map(len, encoded), initial=0)
     return b"".join(encoded), np.fromiter(offsets, np.int64, len(encoded) + 1)

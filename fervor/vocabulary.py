@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from fervor.errors import FervorError
 from fervor.kernel.scan import scan_all
 from fervor.kernel.table import build_table
 from fervor.kernel.words import ID_BITS, NEUTRAL, identify_all
@@ -63,7 +62,7 @@ class Vocabulary:
         """Built from the spellings, so that a bundle does not depend on how they are hashed."""
         tokens, count = scan_all(self.spellings.tobytes(), self.alphabet)
         if count != len(self.nativeness):
-            raise FervorError("The model's vocabulary is damaged. Copy or train the model again.")
+            raise ValueError("its spellings are not one token each")
         ids = np.concatenate([np.arange(1, len(self)), self.corrections])
         values = ids | (self.nativeness.astype(np.int64) + NEUTRAL) << ID_BITS
         return build_table(tokens.keys[:count], values)

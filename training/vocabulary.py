@@ -1,6 +1,7 @@
 """Choosing a model's words: the common ones, less names, with their likely misspellings."""
 
 import html
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -34,7 +35,11 @@ def build_vocabulary(texts: Sequence[str], *, size: int = 30_000, min_count: int
     usages = sorted(_survey(texts).values(), key=lambda usage: -usage.count)
     names = _names(usages)
     counts = {usage.spelling: usage.count for usage in usages}
-    common = [u for u in usages if u.count >= min_count and u.spelling not in names][:size]
+    common = [u for u in usages if u.count >= min_count and u.spelling not in names]
+    # An emoji can be a whole review, so the rare ones are kept too.
+    common = common[:size] + [
+        u for u in common[size:] if unicodedata.category(u.spelling[0]) == "So"
+    ]
     slips = misspellings([usage.spelling for usage in common], counts, names)
     common = [usage for usage in common if usage.spelling not in slips]
     ids = {usage.spelling: id_ for id_, usage in enumerate(common, 1)}
@@ -89,7 +94,18 @@ def _distinct(data: bytes) -> Iterator[tuple[int, str, bool, list[int]]]:
 
 
 def _tidy(spelling: str) -> str:
-    return html.unescape(spelling).lower().replace("’", "'")
+    """Lower case with a plain apostrophe, unless that would make it another token."""
+    tidy = html.unescape(spelling).lower().replace("’", "'")
+    return (
+        tidy
+        if (spelling.isalpha() and spelling.isascii()) or _keys(tidy) == _keys(spelling)
+        else spelling
+    )
+
+
+def _keys(text: str) -> list[int]:
+    tokens, count = scan_all(text.encode(), build_alphabet())
+    return tokens.keys[:count].tolist()
 
 
 def _names(usages: list[Usage]) -> set[str]:

@@ -23,9 +23,9 @@ _POOLED_MOST = 8191
 _AHEAD = 8  # tokens between sending for a word's filters and needing them
 _SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
 
-# The rows of `Tables.vectors`. The four from FIRST on are weights for `place`.
+# The rows of `Tables.vectors`. FIRST, LAST and PROGRESS weigh what `place` gives.
 SENTENCE_SCALE, SENTENCE_BIAS, FIRST, LAST, PROGRESS, LENGTH, ATTENTION = range(7)
-TEXT_SCALE, TEXT_BIAS, TEXT_LENGTH = range(7, 10)
+TEXT_SCALE, TEXT_BIAS, TEXT_LENGTH, VECTORS = range(7, 11)
 
 
 @step

@@ -1,5 +1,6 @@
 """A first guess at each word's embedding, so that rare words start near their synonyms."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ def word_embeddings(words: Sequence[str], size: int) -> np.ndarray:
     """The main components of a sentence encoder's reading of each word alone."""
     tokenizer = Tokenizer.from_file(hf_hub_download(_ENCODER, "tokenizer.json")).compile()
     encoder = onnxruntime.InferenceSession(hf_hub_download(_ENCODER, "onnx/model.onnx"))
-    pieces = [tokenizer.encode(word, padding=None).ids for word in words]
+    pieces = [tokenizer.encode(_in_words(word), padding=None).ids for word in words]
     lengths = np.array([len(ids) for ids in pieces])
     encodings = np.empty((len(words), encoder.get_outputs()[0].shape[-1]), np.float32)
     for length in np.unique(lengths):
@@ -26,3 +27,9 @@ def word_embeddings(words: Sequence[str], size: int) -> np.ndarray:
             encodings[rows] = encoder.run(None, feed)[0].mean(axis=1)
     components = PCA(size, random_state=0).fit_transform(encodings)
     return components / components.std()
+
+
+def _in_words(word: str) -> str:
+    """The encoder knows no emoji, but it does know "thumbs down sign"."""
+    is_emoji = word and unicodedata.category(word[0]) == "So"
+    return unicodedata.name(word[0]).lower() if is_emoji else word
