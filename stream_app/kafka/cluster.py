@@ -91,7 +91,10 @@ class Cluster:
             # The embedded broker sits out the whole wait, even when a message comes meanwhile.
             "fetch.wait.max.ms": 10 if self.embedded else 500,
             "fetch.queue.backoff.ms": 10,
-            "queued.max.messages.kbytes": 16_384,
+            # Enough to stay busy. A larger message or batch still comes through.
+            "fetch.max.bytes": 4_000_000,
+            "queued.max.messages.kbytes": 8000,
+            "queued.min.messages": 10_000,
         }
         return Consumer(self._config() | defaults | (options or {}))
 

@@ -60,7 +60,8 @@ class Decoder:
                 try:
                     review = self._decode_carefully(value)
                 except Rejection as rejection:
-                    others[row] = rejection.with_traceback(None)
+                    # A copy, as the traceback would keep the whole batch alive in a cycle.
+                    others[row] = Rejection(rejection.reason, rejection.detail)
                     continue
             if type(review.id) is int:
                 review.id = str(review.id)

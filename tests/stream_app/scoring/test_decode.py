@@ -1,4 +1,5 @@
 import codecs
+import gc
 import json
 import math
 
@@ -98,6 +99,13 @@ def test_times_come_in_epoch_seconds_and_tombstones_by_their_row():
     assert times[0] == 1714564800
     assert math.isnan(times[1])
     assert others == {1: None}
+
+
+def test_a_rejection_leaves_no_cycle_to_keep_its_batch_in_memory():
+    decoder = Decoder(Settings())
+    gc.collect()
+    decoder.decode([b"{", b"{}", CONFLUENT + b"{"])
+    assert gc.collect() == 0
 
 
 def test_fields_lie_where_the_settings_say():
