@@ -55,6 +55,7 @@ class Brands:
         self._shards: dict[int, Shard] = {}
         self._table = app.Table(
             "brands",
+            key_type=bytes,
             value_type=bytes,
             changelog_topic=app.topic(brand_state_topic(app.settings)),
             recovery_buffer_size=PAGES,
@@ -81,9 +82,9 @@ class Brands:
         self._shards.clear()
 
     async def _resume(self, partition: int, offset: int) -> Shard:
-        shard = Shard(partition, int(self._table.get(f"{partition}/resume", 0)))
+        shard = Shard(partition, int(self._table.get(_key(partition, "resume"), 0)))
         for page in range(PAGES):
-            if value := self._table.get(f"{partition}/{page}"):
+            if value := self._table.get(_key(partition, page)):
                 shard.monitor.load(page, value)
         while shard.next_offset < offset:
             try:
@@ -139,7 +140,7 @@ class Brands:
 
     async def _store(self, shard: Shard, name: int | str, value: bytes) -> bool:
         """What `table[key] = value` does, but that would not tell of a refusal."""
-        key = f"{shard.partition}/{name}"
+        key = _key(shard.partition, name)
         self._table.data[key] = value
         try:
             await self._table.send_changelog(shard.partition, key, value)
@@ -147,6 +148,10 @@ class Brands:
             log.warning("Cannot save the brands' state now (%r). The tallies still have it.", error)
             return False
         return True
+
+
+def _key(partition: int, name: int | str) -> bytes:
+    return f"{partition}/{name}".encode()
 
 
 async def _pause(task: str, error: Exception) -> None:

@@ -14,6 +14,7 @@ from stream_app.brands.tally import Rows
 from stream_app.brands.window import Counts
 
 HISTORY = 100  # reviews before a brand is tested
+HIGHEST_USUAL = 0.9  # a share above this has no room to rise
 # A spike is a run of reviews that is ALARM times likelier at five times the usual odds.
 ODDS, ALARM = 5.0, math.exp(11)
 # Its episode lasts until the reviews are CALM times likelier at the usual odds than at these.
@@ -23,10 +24,11 @@ MEMORY_SECONDS, MEMORY_REVIEWS = 7 * 86_400, 1000
 # An episode that passes both is the new usual, and the brand's history starts again.
 LONGEST_SECONDS, LONGEST_REVIEWS = 14 * 86_400, 300
 
-# A state is a row of numbers. HEARD is the monitor's. The last seven are pairs, one for each end.
-HEARD, FIRST, LATEST, SEEN, WEIGHT = range(5)
-EXTREME, USUAL, RATIO, RUN, RUN_EXTREME, BEGAN, IN_EPISODE = range(5, 19, 2)
-FIELDS = 19
+# A state is a row of numbers. HEARD is the monitor's, and PARTITIONS has a bit for each that the
+# brand's reviews have come from. The last seven are pairs, one for each end.
+HEARD, PARTITIONS, FIRST, LATEST, SEEN, WEIGHT = range(6)
+EXTREME, USUAL, RATIO, RUN, RUN_EXTREME, BEGAN, IN_EPISODE = range(6, 20, 2)
+FIELDS, BITS = 20, 52
 State = NDArray[np.float64]
 # The brand's number, the end, the row, and the run: reviews, extreme ones, usual share, start.
 Crossing = tuple[int, int, int, int, int, float, float]
@@ -46,6 +48,10 @@ def scan(
     first = too_late = 0
     for brand, stop in enumerate(stops):
         state[:] = states[brand]
+        partitions = int(state[PARTITIONS])
+        for at in range(first, stop):
+            partitions |= 1 << rows[at].partition % BITS
+        state[PARTITIONS] = partitions
         while first < stop and rows[first].time < state[LATEST]:
             _learn_late(state, rows[first].time, rows[first].code)
             first, too_late = first + 1, too_late + 1
@@ -71,7 +77,8 @@ def _test(state: State, end: int, time: float, extreme: bool, reported: bool) ->
     """Takes a review into the test of one end. True if an episode starts with it."""
     weight = max(state[WEIGHT], 1)
     if not state[RUN + end]:
-        if not (extreme and (reported or state[SEEN] >= HISTORY)):
+        testable = state[SEEN] >= HISTORY and state[EXTREME + end] < HIGHEST_USUAL * weight
+        if not (reported or (extreme and testable)):
             return False
         state[USUAL + end] = state[EXTREME + end] / weight
         state[RATIO + end], state[RUN_EXTREME + end], state[BEGAN + end] = 1, 0, time

@@ -12,12 +12,12 @@ from fervor.errors import FervorError
 from fervor.labels import UNSCORED
 from stream_app.brands import cusum
 from stream_app.brands.tally import ROW, Rows, Tally, brand_hashes
-from stream_app.brands.uneven import is_only_uneven
+from stream_app.brands.uneven import any_missing, is_only_uneven
 from stream_app.brands.window import Counts, merge
 
 WINDOW = 256  # reviews of a brand that are kept in order of time
 FRESH = 100  # no spike is raised further back than this many reviews
-MAX_BRANDS, MAX_ROWS = 10_000, 160_000
+MAX_BRANDS, MAX_ROWS = 10_000, 100_000
 PAGES = 31  # Table values. A prime, as the same hash has chosen the partition
 FORMAT = 1
 
@@ -122,16 +122,23 @@ class Monitor:
         np.maximum(states[:, cusum.HEARD], now, out=states[:, cusum.HEARD])
         old = np.frombuffer(b"".join(windows), ROW)
         rows, stops, fresh_from = merge(old, old_sizes, new, sizes, wanted, FRESH)
+        settled = states[:, cusum.LATEST].copy()
         crossings, starts, too_late = cusum.scan(states, rows, stops, fresh_from, window)
 
         rises = []
         for brand, end, at, reviews, extreme, usual, began in crossings:
-            first, later = stops[brand - 1] if brand else 0, rows[at : stops[brand]]
+            first = stops[brand - 1] if brand else 0
+            first += rows["time"][first:at].searchsorted(settled[brand])  # past the too late
             start = max(at + 1 - reviews, first)
             before, run = rows[max(start - WINDOW, first) : start], rows[start : at + 1]
             # Late reviews can move the start of an episode to before the row that reported it.
-            known = (later["reported"] & (later["code"] == end)).any()
-            if not known and not is_only_uneven(before, run, end):
+            later = rows[at : stops[brand]]
+            if (later["reported"] & (later["code"] == end)).any():
+                continue
+            missing = any_missing(int(states[brand, cusum.PARTITIONS]), later)
+            # A run that is in doubt can be borne out by what has come since.
+            runs = run, rows[start : at + min(len(later), FRESH)]
+            if not all(is_only_uneven(before, each, end, missing) for each in runs):
                 rows["reported"][at] = True
                 counts = reviews, extreme, usual, began
                 rises.append(Rise(names[brand], end, *counts, run.copy(), before.copy()))

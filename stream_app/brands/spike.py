@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # the demo reads spikes, and has no use for numba
     from stream_app.brands.tally import Rows
 
 Place = tuple[int, int]  # a review's partition and offset
-MOST_READ, EARLIER_READ, EXAMPLES, EXAMPLE_LENGTH = 40, 20, 3, 1000
+MOST_READ, EARLIER_READ, EXAMPLES, EXAMPLE_LENGTH = 25, 15, 3, 1000
 
 
 class Recurring(msgspec.Struct):

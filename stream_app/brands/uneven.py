@@ -9,15 +9,23 @@ import math
 
 import numpy as np
 
+from stream_app.brands.cusum import BITS
 from stream_app.brands.tally import Rows
 
-CONVINCING = 7  # a log-likelihood ratio
+CONVINCING = 10  # a log-likelihood ratio
+FEWEST_ROWS = 100  # in which a partition's absence means something
 
 
-def is_only_uneven(before: Rows, run: Rows, end: int) -> bool:
+def any_missing(partitions: int, rows: Rows) -> bool:
+    """Whether a partition whose bit is set has none of the rows, and so may be behind."""
+    return partitions.bit_count() > len(np.unique(rows["partition"] % BITS))
+
+
+def is_only_uneven(before: Rows, run: Rows, end: int, missing: bool) -> bool:
     """Whether the partitions that `run` came from account for its share of extreme reviews."""
+    missing = missing and len(before) + len(run) >= FEWEST_ROWS
     if not len(before):
-        return False
+        return missing
     _, partitions = np.unique(np.append(before["partition"], run["partition"]), return_inverse=True)
     earlier, extreme = partitions[: len(before)], before["code"] == end
     counts = np.bincount(earlier, minlength=partitions.max() + 1)
@@ -25,8 +33,8 @@ def is_only_uneven(before: Rows, run: Rows, end: int) -> bool:
     usual = (extreme.sum() + 1) / (len(before) + 2)
 
     chi_square = ((hits - counts * usual) ** 2 / np.maximum(counts, 1)).sum() / usual / (1 - usual)
-    if chi_square < len(counts) + 5 * math.sqrt(2 * len(counts)):
-        return False  # the partitions are alike, so any of them is a fair sample
+    if not missing and chi_square < len(counts) + 5 * math.sqrt(2 * len(counts)):
+        return False  # all are there and they are alike, so the run is a fair sample
 
     found = int((run["code"] == end).sum())
     expected = ((hits + usual) / (counts + 1))[partitions[len(before) :]].sum()
@@ -40,9 +48,11 @@ def _come_faster(before: Rows, run: Rows, end: int) -> bool:
     before = before[before["time"] < run["time"][0]]  # dates may be whole days
     if not len(before) or not (span := np.ptp(before["time"])):
         return False
-    rate = ((before["code"] == end).sum() + 1) / span
-    found, expected = (run["code"] == end).sum(), rate * (run["time"][-1] - before["time"][-1])
-    return bool(found > expected and _surprise(found, expected) > CONVINCING)
+    found, earlier = (run["code"] == end).sum(), (before["code"] == end).sum()
+    lasted = run["time"][-1] - before["time"][-1]
+    expected = (found + earlier) * lasted / (lasted + span)
+    surprise = _surprise(found, expected) + _surprise(earlier, found + earlier - expected)
+    return bool(found > expected and surprise > CONVINCING)
 
 
 def _surprise(found: float, expected: float) -> float:

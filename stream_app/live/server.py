@@ -41,7 +41,9 @@ class Live:
         }
         self._recent = {kind: Recent(Alert if kind in ENDS else Spike) for kind in topics}
         self._tails = {
-            kind: Tail(app.cluster, topic, self._recent[kind].keep, first=100, most=100, every=0.4)
+            kind: Tail(
+                app.cluster, topic, self._recent[kind].keep, first=SHOWN, most=SHOWN, every=0.4
+            )
             for kind, topic in topics.items()
         }
         self._shares = shares = Shares()

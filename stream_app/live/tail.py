@@ -53,7 +53,8 @@ class Tail:
                     self.ends[partition] = end
             finally:
                 self._keep(sorted(found, key=attrgetter("timestamp", "offset")))
-            self._due = time.monotonic() + self._every
+            # Nobody can read a flood, and the worker has the least time to spare in one.
+            self._due = time.monotonic() + self._every * (5 if self.skipped else 1)
 
     async def close(self) -> None:
         await self._stack.aclose()

@@ -5,7 +5,6 @@ Offsets are committed only when nothing is in hand, so Kafka holds what a receiv
 
 import asyncio
 import logging
-from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
 
 import aiohttp
@@ -14,7 +13,7 @@ from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssigno
 from aiokafka.errors import KafkaError
 
 from stream_app.kafka.cluster import Cluster
-from stream_app.notify.notice import read_notice
+from stream_app.notify.notice import Notice, read_notice
 from stream_app.notify.routes import Destination, destinations
 from stream_app.notify.sender import Sender
 from stream_app.notify.slack import Slack
@@ -23,7 +22,7 @@ from stream_app.notify.webhook import Webhook
 if TYPE_CHECKING:
     from stream_app.app import FervorApp
 
-FETCH = 1000  # messages
+FETCH = 2000  # messages
 REMEMBERED = 10_000  # ids, as the topics may repeat an alert
 log = logging.getLogger(__name__)
 
@@ -35,7 +34,7 @@ class Hand:
         self.posts = Slack() if destination.service == "slack" else Webhook(destination.secret)
         self.sender = Sender(destination)
         self.offsets: dict[TopicPartition, int] = {}
-        self.seen: OrderedDict[str, None] = OrderedDict()
+        self.seen: dict[str, None] = {}
 
 
 class Courier(ConsumerRebalanceListener):
@@ -106,16 +105,16 @@ class Courier(ConsumerRebalanceListener):
 
     async def _fetch(self, consumer: AIOKafkaConsumer) -> None:
         fetched = await consumer.getmany(timeout_ms=1000, max_records=FETCH)
-        hand, notices = self._hand, []
+        hand = self._hand
+        notices: list[Notice] = []
         for place, messages in fetched.items():
             hand.offsets[place] = messages[-1].offset + 1
-            for notice in filter(None, [read_notice(message.value) for message in messages]):
-                if notice.alert_id not in hand.seen and self._destination.takes(notice):
-                    hand.seen[notice.alert_id] = None
-                    notices.append(notice)
-        hand.posts.add(notices)
-        while len(hand.seen) > REMEMBERED:
-            hand.seen.popitem(last=False)
+            notices += filter(None, [read_notice(message.value) for message in messages])
+        taken = self._destination.take(notices)
+        hand.posts.add([n for id, n in taken.items() if id not in hand.seen])
+        hand.seen |= dict.fromkeys(taken)
+        if len(hand.seen) > 2 * REMEMBERED:
+            hand.seen = dict.fromkeys(list(hand.seen)[-REMEMBERED:])
 
 
 def _one_reader(cluster: Cluster) -> type:

@@ -46,8 +46,9 @@ class Destination:
     secret: str | None = field(repr=False)
     routes: list[Route] = field(repr=False, default_factory=list)
 
-    def takes(self, notice: Notice) -> bool:
-        return any(route.takes(notice) for route in self.routes)
+    def take(self, notices: list[Notice]) -> dict[str, Notice]:
+        """Those that any of its routes wants, by their ids."""
+        return {n.alert_id: n for route in self.routes for n in notices if route.takes(n)}
 
 
 def destinations(settings: Settings) -> list[Destination]:

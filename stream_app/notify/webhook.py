@@ -9,7 +9,7 @@ import msgspec
 from stream_app.notify.notice import SPIKE, Notice, Post
 
 BURST = 20  # more alerts than this, waiting at once, go in digests
-DIGEST_ALERTS, DIGEST_BYTES = 100, 500_000
+DIGEST_ALERTS, DIGEST_BYTES = 500, 500_000
 
 
 class Webhook:

@@ -48,6 +48,7 @@ function poll(path, milliseconds, list, show) {
 }
 
 function showFeed({ items, totals, sampled }, held) {
+  document.getElementById("spikes").textContent = totals.spike === 1 ? "spike" : "spikes";
   for (const node of document.querySelectorAll("[data-total]")) {
     node.textContent = totals[node.dataset.total].toLocaleString();
   }
