@@ -43,3 +43,16 @@ class Feed:
                 self.tallies.append(decode(sent[0]))
                 self.rises += self.monitor.add(self.tallies[-1])
         return self.rises[known:]
+
+
+def delays(history, runs):
+    """For each of `runs` brands, the reviews until its jump from 10% to 50% is caught."""
+    length = history + 100
+    codes = labels(3, *[(history, 0.1), (100, 0.5)] * runs)
+    numbers = np.arange(len(codes))
+    brands = [str(n) for n in numbers // length]
+    found = np.full(runs, np.inf)
+    for rise in Feed().send(codes, times=START + 30.0 * numbers, brands=brands, batch=20_000):
+        if rise.end == 0 and (delay := rise.run["offset"][-1] % length + 1 - history) > 0:
+            found[int(rise.brand)] = min(found[int(rise.brand)], delay)
+    return found

@@ -1,0 +1,111 @@
+"""What brand monitoring, notifications and the live page take from the worker's throughput.
+
+The peer is the same worker with none of them, which this module starts when it is run.
+"""
+
+import contextlib
+import json
+import random
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from benchmarks.peer import Line
+from benchmarks.worker_rig import Rig, messages
+from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.embedded import EmbeddedBroker
+from stream_app.kafka.feed import Progress
+from stream_app.kafka.topics import all_topics
+from stream_app.process import WORKER, WorkerProcess, free_port
+from stream_app.settings import Settings
+from tests.support.receiver import Receiver
+
+BARE = (sys.executable, "-m", "benchmarks.brands_cost")
+BACKLOG = 32_000  # as many medium reviews as the embedded broker holds
+
+
+def run(quick: bool) -> list[Line]:
+    lines = []
+    with Receiver() as receiver, _rig(BARE) as bare:
+        cases: dict[str, tuple[int, bool, dict[str, Any]]] = {
+            "200 brands": (200, False, {}),
+            "5,000 brands": (5000, False, {}),
+            "200 brands, page open": (200, True, {}),
+            "200 brands, Slack": (200, False, {"slack_webhook_url": receiver.url}),
+            "200 brands, webhook": (
+                200,
+                False,
+                {"webhook_url": receiver.url, "webhook_secret": "s"},
+            ),
+        }
+        for name, (brands, watched, settings) in cases.items():
+            with _rig(WORKER, **settings) as full, contextlib.ExitStack() as stack:
+                if watched:
+                    stack.enter_context(_viewer(full.workers[0]))
+                rounds = []
+                for number in range(3 if quick else 9):  # in turns, to meet the same machine
+                    values = _backlog(brands, number)
+                    rounds.append([rig.work_off(values)[0] for rig in (full, bare)])
+                    receiver.requests.clear()
+            ours, peer = (BACKLOG * len(s) / sum(s) for s in zip(*rounds[1:], strict=True))
+            lines.append(Line(f"worker with {name}", "reviews/CPU s", ours, peer, "0.85x"))
+    return lines
+
+
+def _backlog(brands: int, number: int) -> list[bytes]:
+    chance = random.Random(number)
+    return [
+        json.dumps(json.loads(value) | {"brand": f"Brand {chance.randrange(brands)}"}).encode()
+        for value in messages("medium", BACKLOG, number * BACKLOG)
+    ]
+
+
+@contextlib.contextmanager
+def _rig(command: Sequence[str], **changes: Any) -> Iterator[Rig]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        EmbeddedBroker(all_topics(Settings()), Settings.partitions) as broker,
+    ):
+        settings = Settings(broker=broker.address, web_port=free_port(), **changes)
+        cluster = Cluster(settings)
+        with (
+            WorkerProcess(settings, Path(folder, "log"), command) as worker,
+            contextlib.closing(Progress(cluster)) as progress,
+        ):
+            yield Rig(cluster, progress, [worker.wait_until_ready()])
+
+
+@contextlib.contextmanager
+def _viewer(worker: WorkerProcess) -> Iterator[None]:
+    """Asks as often as the page does."""
+    closed = threading.Event()
+
+    def watch() -> None:
+        while not closed.is_set():
+            for path in ["/api/brands"] + ["/api/feed"] * 4:
+                worker.get(path)
+                closed.wait(0.4)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        closed.set()
+
+
+if __name__ == "__main__":
+    from stream_app import app
+    from stream_app.brands.tally import Tallies
+    from stream_app.cli import main
+
+    with (
+        mock.patch.object(
+            app, "plug_in", lambda it: setattr(it.boot_strategy, "enable_kafka", False)
+        ),
+        mock.patch.object(Tallies, "add", lambda *arguments: None),
+    ):
+        main(["worker"])

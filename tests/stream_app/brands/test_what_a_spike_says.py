@@ -1,0 +1,66 @@
+import itertools
+from datetime import datetime
+
+import msgspec
+import numpy as np
+
+from fervor import Classifier
+from fervor.labels import NEITHER, VERY_NEGATIVE
+from fervor.review import Review
+from stream_app.brands.copies import near_copies
+from stream_app.brands.phrases import standing_out
+from stream_app.brands.spike import describe
+from stream_app.sample import REVIEWS
+from tests.support.tallies import Feed
+
+HONEST = [
+    "The parcel never came and nobody answers the phone at Acme.",
+    "Acme sent the wrong size twice, then charged me for the return.",
+    "My parcel never came. Three weeks of excuses from Acme so far.",
+    "Rude driver, crushed box, and the lamp inside was in pieces.",
+    "Acme says it was delivered, but the parcel never came to my door.",
+]
+
+
+def spike_of(texts):
+    [rise] = Feed().send(np.array([NEITHER] * 200 + [VERY_NEGATIVE] * 20))
+    reviews = map(Review, itertools.cycle(texts))
+    return describe(rise, {(0, n): next(reviews) for n in range(200, 220)})
+
+
+def test_a_pasted_text_with_small_changes_is_a_near_copy():
+    pasted = "This company steals from its customers, do not ever buy anything here"
+    edits = [pasted, pasted.upper() + "!!!", pasted.replace("ever", "EVER, ever"), f"Hi. {pasted}"]
+    assert near_copies(HONEST + edits) == list(itertools.combinations(range(5, 9), 2))
+    assert spike_of(edits).near_copy_share == 1
+
+
+def test_short_honest_reviews_are_not_near_copies():
+    assert spike_of(["Great app", "great app!", "This is the best app ever"]).near_copy_share == 0
+
+
+def test_phrases_are_what_recurs_and_is_new_and_is_not_the_brand():
+    assert standing_out(HONEST, [], "Acme") == [("parcel never came", 3)]
+    assert standing_out(HONEST, ["Again the parcel never came"], "Acme") == []
+
+
+def test_examples_differ_and_are_short_enough_for_a_message():
+    spike = spike_of(["Awful", "Awful", "x" * 100_000])
+    assert [len(review.text) for review in spike.examples] == [5, 1000]
+
+
+def test_a_spike_whose_reviews_kafka_has_dropped_keeps_its_counts_and_id():
+    [rise] = Feed().send(np.array([NEITHER] * 200 + [VERY_NEGATIVE] * 20))
+    bare, whole = describe(rise, {}), spike_of(HONEST)
+    assert (bare.alert_id, bare.extreme, bare.examples) == (whole.alert_id, whole.extreme, [])
+
+
+def test_the_sample_has_every_label_and_one_spike():
+    reviews = msgspec.json.Decoder(Review).decode_lines(REVIEWS.read_bytes())
+    scores = Classifier.load().score([r.text for r in reviews], [r.title for r in reviews])
+    times = np.array([datetime.fromisoformat(review.time).timestamp() for review in reviews])
+    [rise] = Feed().send(scores.codes, times=times, brands=[r.brand for r in reviews])
+    spike = describe(rise, {(0, offset): review for offset, review in enumerate(reviews)})
+    assert set(scores.codes) == {0, 1, 2, 3}
+    assert (spike.brand, spike.label) == ("Quillpay", "very_negative")
+    assert "login code" in [phrase.text for phrase in spike.phrases]
