@@ -64,11 +64,12 @@ class FervorApp(faust.App):
     def prepare(self) -> None:
         """All that can fail for a reason that the user can mend, before anything runs."""
         self.conf.broker_credentials = security.for_faust(self.settings)
-        self.transport.Consumer = faust_driver.Consumer
+        self.transport.Consumer = faust_driver.Consumer  # type: ignore[misc]
         self.cluster.create_topics()
         self.models = Models(self.settings)
         self.scoring = Scoring(self.cluster, self.models, loop=self.loop)
-        self.web.web_app.add_routes(health.routes(self.scoring.stage, self.settings.stall_timeout))
+        routes = health.routes(self.scoring.stage, self.settings.stall_timeout)
+        self.web.web_app.add_routes(routes)  # type: ignore[attr-defined]
         plug_in(self)
         # What is loaded by now stays, and a batch's many small objects die without a collection.
         gc.collect()

@@ -70,6 +70,18 @@ tests:
           - exp_labels: {severity: warning, instance: a, result: refused}
             exp_annotations: {summary: "a refused a new model, and goes on with the old one."}
 
+  - name: a destination fails for a moment, and another for good
+    interval: 1m
+    input_series:
+      - {series: 'fervor_destination_up{destination="webhook"}', values: 1x10 0 0 1x10}
+      - {series: 'fervor_destination_up{destination="slack"}', values: 1 0x20}
+    alert_rule_test:
+      - alertname: FervorDestinationFailing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, destination: slack}
+            exp_annotations: {summary: slack does not take notifications.}
+
   - name: the very negative share goes from 10% to 40%
     interval: 1m
     input_series:

@@ -42,6 +42,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refused a new model, and goes on with the old one."
 
+      - alert: FervorDestinationFailing
+        expr: fervor_destination_up == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.destination }} does not take notifications."
+
       # The last half hour against the day before it, given enough reviews in both.
       - alert: FervorShareShifted
         expr: |

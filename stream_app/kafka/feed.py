@@ -1,6 +1,7 @@
 """Publishing to the review topic, without outrunning what the embedded broker can hold."""
 
 import functools
+import operator
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -9,7 +10,8 @@ from contextlib import closing
 from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from fervor.errors import FervorError
-from stream_app.kafka.cluster import TIMEOUT, Cluster
+from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
+from stream_app.kafka.reader import Reader
 
 # The embedded broker holds 5 MB a partition. Reviews go out in rounds of ROUND bytes a partition,
 # and at most ROUNDS_AHEAD of them are unread at a time.
@@ -36,6 +38,8 @@ def publish(
     count, start = 0, time.monotonic()
     with closing(Progress(cluster)) as progress:
         unread = deque([progress.ends()] * (ROUNDS_AHEAD - 1))
+        if cluster.embedded and _unread_bytes(cluster, progress) > (ROUNDS_AHEAD - 1) * ROUND:
+            _wait(progress, unread[0], tell, waiting)
         for count, value in enumerate(values, 1):
             if rate and (early := start + (count - 1) / rate - time.monotonic()) > 0:
                 time.sleep(early)
@@ -94,14 +98,31 @@ class Progress:
         self._consumer.close()
 
     def ends(self) -> list[int]:
-        return [self._consumer.get_watermark_offsets(p, 3 * TIMEOUT)[1] for p in self._partitions]
+        with explained("Cannot find where the topic ends"):
+            spans = [self._consumer.get_watermark_offsets(p, 3 * TIMEOUT) for p in self._partitions]
+        return [end for _, end in spans]
+
+    def committed(self) -> list[int]:
+        """Zero where there is no commit, or while the broker is away."""
+        try:
+            return [max(p.offset, 0) for p in self._consumer.committed(self._partitions, 1)]
+        except KafkaException:
+            return [0] * len(self._partitions)
 
     def reached(self, offsets: list[int]) -> bool:
-        try:
-            committed = self._consumer.committed(self._partitions, 1)
-        except KafkaException:  # the broker is away
-            return False
-        return all(max(p.offset, 0) >= end for p, end in zip(committed, offsets, strict=True))
+        return all(map(operator.ge, self.committed(), offsets))
+
+
+def _unread_bytes(cluster: Cluster, progress: Progress) -> int:
+    """What an earlier sender has left in the fullest partition."""
+    committed = progress.committed()
+    sizes = [0] * len(committed)
+    if committed != progress.ends():
+        with Reader(cluster, cluster.settings.reviews_topic) as reader:
+            for message in reader.until_now():
+                if message.offset() >= committed[message.partition()]:
+                    sizes[message.partition()] += len(message) + RECORD_OVERHEAD
+    return max(sizes)
 
 
 def _wait(

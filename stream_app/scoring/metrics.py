@@ -1,7 +1,7 @@
 """What the scoring stage tells Prometheus. No label's values come from a message."""
 
+import collections
 import functools
-from collections import Counter as Tally
 
 import numpy as np
 from prometheus_client import Counter, Gauge, Histogram, Info
@@ -19,6 +19,10 @@ def _counter(name: str, help: str, *labels: str) -> Counter:
     return Counter(f"fervor_{name}", help, labels, registry=REGISTRY)
 
 
+def _gauge(name: str, help: str, *labels: str) -> Gauge:
+    return Gauge(f"fervor_{name}", help, labels, registry=REGISTRY)
+
+
 REVIEWS = _counter("reviews", "Reviews whose outcome the broker has confirmed.", "label")
 UNSCORED_REVIEWS = _counter("unscored", "Reviews that the model could not read.", "reason")
 DEAD_LETTERS = _counter("dead_letters", "Messages that were no review.", "reason")
@@ -30,15 +34,11 @@ REFUSALS = _counter("produce_refusals", "Messages that the broker refused, and g
 FAILED_COMMITS = _counter("commit_failures", "Commits that failed. A later one makes up for it.")
 RELOADS = _counter("model_reloads", "New model bundles, loaded or refused.", "result")
 MODEL = Info("fervor_model", "The model in use.", registry=REGISTRY)
-LAG = Gauge("fervor_consumer_lag", "Messages not yet read.", ["partition"], registry=REGISTRY)
-IN_GROUP = Gauge("fervor_in_group", "1 while the worker is in its group.", registry=REGISTRY)
-SINCE_TURN = Gauge(
-    "fervor_loop_age_seconds", "Since the scoring loop last went round.", registry=REGISTRY
-)
-PRECISION = Gauge(
-    "fervor_precision", "Against the stars, since the start.", ["label"], registry=REGISTRY
-)
-RECALL = Gauge("fervor_recall", "Against the stars, since the start.", ["label"], registry=REGISTRY)
+LAG = _gauge("consumer_lag", "Messages not yet read.", "partition")
+IN_GROUP = _gauge("in_group", "1 while the worker is in its group.")
+SINCE_TURN = _gauge("loop_age_seconds", "Since the scoring loop last went round.")
+PRECISION = _gauge("precision", "Against the stars, since the start.", "label")
+RECALL = _gauge("recall", "Against the stars, since the start.", "label")
 BATCH_TIME = Histogram(
     "fervor_batch_seconds",
     "From a batch's fetch to its confirmation.",
@@ -56,7 +56,7 @@ SCORES = [
 # Each series starts at 0, or Prometheus would miss its first rise.
 _reviews = [REVIEWS.labels(label) for label in LABELS]
 _rated = [RATED.labels(label, stars) for label in LABELS for stars in LABELS[:3]]
-_confusion = np.zeros((len(LABELS), 3), np.int64)
+_confusion = np.zeros((len(LABELS), 3), np.int64)  # by label, and by stars
 for reason in REASONS:
     DEAD_LETTERS.labels(reason)
 for result in ("loaded", "refused"):
@@ -69,7 +69,7 @@ def record(outcome: Outcome, now: float) -> None:
     scored = outcome.codes != UNSCORED
     for histogram, probabilities in zip(SCORES, outcome.probabilities, strict=True):
         histogram.observe(probabilities[scored])
-    for reason, count in Tally(unscored.reason for unscored in outcome.unscored).items():
+    for reason, count in collections.Counter(u.reason for u in outcome.unscored).items():
         UNSCORED_REVIEWS.labels(reason).inc(count)
     for rejection in outcome.others.values():
         (DEAD_LETTERS.labels(rejection.reason) if rejection else TOMBSTONES).inc()
@@ -81,6 +81,7 @@ def _record_ratings(outcome: Outcome) -> None:
     if not any(ratings):
         return
     stars = np.array(ratings)
+    # Coded as labels are: one star, five stars, or neither.
     truth = np.where(stars < 1.5, 0, np.where(stars > 4.5, 1, 2))
     counts = np.bincount((outcome.codes * 3 + truth)[stars > 0], minlength=_confusion.size)
     _add(_rated, counts)

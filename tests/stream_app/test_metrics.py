@@ -9,6 +9,7 @@ import urllib.request
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client import Histogram
@@ -16,6 +17,7 @@ from prometheus_client import Histogram
 from stream_app.metrics import REGISTRY, BulkHistogram
 from stream_app.process import free_port
 from tests.support import needs
+from tests.support.receiver import Receiver
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until
 
 DEPLOY = Path(__file__).resolve().parents[2] / "deploy"
@@ -45,8 +47,14 @@ def has_data(address, query):
     return any(math.isfinite(float(series["value"][1])) for series in result)
 
 
-def test_every_query_of_the_dashboard_and_every_metric_of_the_rules_has_data(stream, tmp_path):
-    prometheus, worker = needs.program("prometheus"), stream.start_worker()
+@pytest.fixture
+def webhook():
+    with Receiver() as receiver:
+        yield receiver.url
+
+
+def test_every_query_of_the_dashboard_and_metric_of_the_rules_has_data(stream, webhook, tmp_path):
+    prometheus, worker = needs.program("prometheus"), stream.start_worker(webhook_url=webhook)
     config = (DEPLOY / "prometheus/prometheus.yml").read_text().replace("10s", "1s")
     config = re.sub(r"targets: .*", f"targets: ['127.0.0.1:{worker.settings.web_port}']", config)
     rules = (DEPLOY / "prometheus/rules.yml").read_text()

@@ -61,7 +61,7 @@ def test_kill_9_at_random_moments_loses_nothing(embedded_stream):
     stream, load, chance = embedded_stream, Load(embedded_stream), random.Random(0)
     for _ in range(2):
         worker = stream.start_worker(command=SLOW, session_timeout=3)
-        load.send(3000)
+        load.send(8000)
         wait_for_work(worker)
         time.sleep(chance.random() / 2)
         worker.kill()
@@ -72,7 +72,7 @@ def test_kill_9_at_random_moments_loses_nothing(embedded_stream):
 
 def test_sigterm_drains_commits_and_exits_with_no_repeats(stream):
     load, worker = Load(stream), stream.start_worker(command=SLOW)
-    load.send(6000)
+    load.send(12_000)
     wait_for_work(worker)
     worker.process.terminate()
     assert worker.process.wait(10) == 0
