@@ -66,7 +66,7 @@ class Brands:
         for label in ENDS:
             SPIKES.labels(label)
 
-    async def _watch(self, stream: faust.StreamT) -> None:
+    async def _watch(self, stream: faust.Stream) -> None:
         async for event in stream.noack().events():
             message = event.message
             shard = self._shards.get(message.partition)

@@ -117,7 +117,8 @@ def _json(request: web.Request, answer: object) -> web.Response:
 
 
 def install(app: "FervorApp") -> None:
-    settings, application, live = app.settings, app.web.web_app, Live(app)
+    settings, live = app.settings, Live(app)
+    application: web.Application = app.web.web_app  # type: ignore[attr-defined]
     if not (settings.web_token or is_loopback(settings.web_host)):
         log.warning("The live page is closed. Off loopback it needs FERVOR_WEB_TOKEN.")
     application.middlewares.append(guard(settings.web_host, settings.web_token))

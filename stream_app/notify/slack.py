@@ -52,7 +52,7 @@ class Slack:
             for kind, count in sorted(self._kinds.items())
         )
         brands = self._brands.most_common(SHOWN_BRANDS)
-        blocks = [{"type": "header", "text": _plain(summary)}] * (total > 1)
+        blocks: list[Block] = [{"type": "header", "text": _plain(summary)}] * (total > 1)
         if (shown := len(self._alerts) + len(self._spikes)) < total:
             most = ", ".join(f"{_name(brand)} ({count:,})" for brand, count in brands)
             blocks.append(_section(f"Most are about {most}.\n{shown} of {total:,} follow."))
