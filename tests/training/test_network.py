@@ -22,7 +22,7 @@ def test_the_kernel_gives_what_jax_gives(with_jax):
     rng, texts = np.random.default_rng(0), random_texts(100, seed=2)
     words = len(random_bundle().extractor.vocabulary)
     embeddings = rng.normal(0, 0.5, (words + 1, 16))
-    weights = model.initial_weights(16, 1, rng)
+    weights = model.initial_weights(16, 3, 1, rng)
     weights = {name: w + rng.normal(0, 0.05, w.shape) for name, w in weights.items()}
     extractor = random_bundle(network=folding.fold(weights, embeddings)).extractor
 
@@ -33,13 +33,13 @@ def test_the_kernel_gives_what_jax_gives(with_jax):
 
 
 def test_a_network_learns_to_tell_the_ends(with_jax):
-    from training.network.fitting import fit, predict
+    from training.network.fitting import Plan, fit, predict
 
     rng, corpus = np.random.default_rng(0), Corpus.of(*rated.invented(600))
     vocabulary = build_vocabulary(corpus.texts)
     tokens, targets = vocabulary.encode(corpus.texts), corpus.stars[:, None] > np.arange(1, 5)
     embeddings = rng.normal(0, 0.5, (len(vocabulary), 16))
-    fitted = fit([tokens] * 15, targets, corpus.sources, embeddings, rng)
+    fitted = fit(Plan(16, 5, 15, 0.1), [tokens] * 15, targets, corpus.sources, embeddings, rng)
     answers = predict(fitted, tokens, corpus.sources)
     assert average_precision(corpus.stars == 1, -answers[:, 0]) > 0.8
     assert average_precision(corpus.stars == 5, answers[:, 3]) > 0.8

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import expit
 
 from fervor.bundle import Network
+from fervor.kernel.network import WIDTH
 from fervor.vocabulary import Vocabulary
 from training.corpus import Corpus, join
-from training.network.fitting import Fitted, fit, predict
+from training.network.fitting import Fitted, Plan, fit, predict
 from training.network.folding import fold
 from training.network.lessons import lessons
 from training.network.model import CUTS
@@ -14,8 +15,9 @@ from training.network.pretrained import word_embeddings
 from training.progress import step
 from training.titles import with_some_titles
 
-EMBEDDING_SIZE, EMBEDDING_SPREAD = 96, 0.5
-TEACHERS, TEACHER_EPOCHS, STUDENT_EPOCHS = 4, 2, 3
+# A teacher is never served, so it may be wider than the kernel allows. Unlike ones err apart.
+TEACHERS = [Plan(size, width, 2, 0.1) for size, width in [(96, 3), (192, 3), (96, 5), (128, 5)]]
+STUDENT = Plan(embedding_size=128, width=WIDTH, epochs=3, word_dropout=0.05)
 TEACHERS_SHARE = 0.75  # of the student's targets; the rest is the reviews' own stars
 LESSONS = 0.025  # for each real review
 
@@ -25,18 +27,43 @@ def train_network(
 ) -> tuple[Network, np.ndarray]:
     """The network's tables, and the directions in its outputs that answer each cut."""
     with step("Encoding the words with MiniLM"):
-        embeddings = word_embeddings(vocabulary.words, EMBEDDING_SIZE) * EMBEDDING_SPREAD
-    made_up = lessons(int(LESSONS * len(corpus)), rng)
-    corpus = join([corpus, made_up])
-    stars = (corpus.stars[:, None] > np.arange(1, CUTS + 1)).astype(np.float32)
+        size = max(plan.embedding_size for plan in [*TEACHERS, STUDENT])
+        pretrained = word_embeddings(vocabulary.words, size)
+    *of_teachers, of_student = rng.spawn(len(TEACHERS) + 1)
+    opinions = [
+        _opinion(plan, vocabulary, corpus, pretrained, own)
+        for plan, own in zip(TEACHERS, of_teachers, strict=True)
+    ]
+    taught = TEACHERS_SHARE * np.mean(opinions, axis=0) + (1 - TEACHERS_SHARE) * _cuts(corpus)
+    made_up = lessons(int(LESSONS * len(corpus)), of_student)
+    corpus, targets = join([corpus, made_up]), np.vstack([taught, _cuts(made_up)])
+    weights, embeddings = _learn(STUDENT, vocabulary, corpus, targets, pretrained, of_student)
+    return fold(weights, np.asarray(embeddings)), np.asarray(weights["cuts"])
 
-    def learn(targets: np.ndarray, epochs: int) -> Fitted:
-        views = [vocabulary.encode(with_some_titles(corpus, rng)) for _ in range(epochs)]
-        return fit(views, targets, corpus.sources, embeddings, rng)
 
-    whole, targets = vocabulary.encode(corpus.texts), stars * (1 - TEACHERS_SHARE)
-    for _ in range(TEACHERS):
-        answers = predict(learn(stars, TEACHER_EPOCHS), whole, corpus.sources)
-        targets += expit(answers) * TEACHERS_SHARE / TEACHERS
-    weights, learned = learn(targets, STUDENT_EPOCHS)
-    return fold(weights, np.asarray(learned)), np.asarray(weights["cuts"])
+def _opinion(
+    plan: Plan,
+    vocabulary: Vocabulary,
+    corpus: Corpus,
+    pretrained: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """A teacher's probabilities for the reviews, titles and all."""
+    teacher = _learn(plan, vocabulary, corpus, _cuts(corpus), pretrained, rng)
+    return expit(predict(teacher, vocabulary.encode(corpus.texts), corpus.sources))
+
+
+def _learn(
+    plan: Plan,
+    vocabulary: Vocabulary,
+    corpus: Corpus,
+    targets: np.ndarray,
+    pretrained: np.ndarray,
+    rng: np.random.Generator,
+) -> Fitted:
+    epochs = [vocabulary.encode(with_some_titles(corpus, rng)) for _ in range(plan.epochs)]
+    return fit(plan, epochs, targets, corpus.sources, pretrained, rng)
+
+
+def _cuts(corpus: Corpus) -> np.ndarray:
+    return (corpus.stars[:, None] > np.arange(1, CUTS + 1)).astype(np.float32)

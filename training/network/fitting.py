@@ -14,11 +14,18 @@ from training.network.batches import Batch, batches
 from training.network.model import MATRICES, Weights, initial_weights, log_odds
 from training.progress import track
 
-RATE, EMBEDDING_RATE, WEIGHT_DECAY, WORD_DROPOUT = 0.003, 0.6, 0.1, 0.1
+RATE, EMBEDDING_RATE, WEIGHT_DECAY, EMBEDDING_SPREAD = 0.003, 0.6, 0.1, 0.5
 # A word seen far fewer times than this stays near its pretrained embedding. Left free, rare
 # words memorise their reviews, and a second epoch gains nothing.
 TRUSTED_COUNT = 30_000
 _CUT_WEIGHTS = np.array([1, 0.5, 0.5, 1], np.float32) / 100  # the two ends matter most
+
+
+class Plan(NamedTuple):
+    embedding_size: int
+    width: int  # of the convolution, in words
+    epochs: int
+    word_dropout: float
 
 
 class Fitted(NamedTuple):
@@ -49,22 +56,24 @@ def _optimiser() -> optax.GradientTransformation:
 
 
 def fit(
+    plan: Plan,
     epochs: list[Tokens],
     targets: np.ndarray,
     sources: np.ndarray,
-    embeddings: np.ndarray,
+    pretrained: np.ndarray,
     rng: np.random.Generator,
 ) -> Fitted:
     """Each epoch is a view of the same texts. `targets` are [text, cut] probabilities."""
-    edge = len(embeddings)
+    edge, embeddings = len(pretrained), pretrained[:, : plan.embedding_size]
+    embeddings = embeddings * EMBEDDING_SPREAD / embeddings.std()
     counts = np.append(np.bincount(epochs[0].ids, minlength=edge), len(targets))
     paces = jnp.sqrt(counts / (counts + TRUSTED_COUNT))
-    weights = initial_weights(embeddings.shape[1], sources.max() + 1, rng)
+    weights = initial_weights(embeddings.shape[1], plan.width, sources.max() + 1, rng)
     fitted = Fitted(weights, jnp.pad(embeddings, ((0, 1), (0, 0))))
     state = _State(fitted, _optimiser().init(weights), jnp.zeros(edge + 1))
     done = 0
     for tokens in track(epochs, f"Training a network for {len(epochs)} epochs"):
-        for batch in batches(tokens, rng.permutation(len(tokens)), edge, rng, WORD_DROPOUT):
+        for batch in batches(tokens, rng.permutation(len(tokens)), edge, rng, plan.word_dropout):
             share = done / (len(epochs) * len(tokens))
             rate = min(0.01 + share / 0.02, (1 - share) / 0.8, 1.0)
             state = _step(state, batch, targets[batch.rows], sources[batch.rows], paces, rate)

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from fervor.kernel.network import ATTENTION_LIMIT, CASES, CHANNELS, HIDDEN, WIDTH
+from fervor.kernel.network import ATTENTION_LIMIT, CASES, CHANNELS, HIDDEN
 from training.network.batches import SENTENCES, TEXTS, Batch
 
 CUTS = 4  # it answers "more than 1 star?", and so on to "more than 4?"
@@ -15,12 +15,14 @@ MATRICES = ("filters", "sentence", "text")
 Weights = dict[str, jax.Array]
 
 
-def initial_weights(embedding_size: int, sources: int, rng: np.random.Generator) -> Weights:
+def initial_weights(
+    embedding_size: int, width: int, sources: int, rng: np.random.Generator
+) -> Weights:
     def random(inputs: int, outputs: int, scale: float = 1) -> jax.Array:
         return jnp.asarray(rng.normal(0, scale / np.sqrt(inputs), (inputs, outputs)))
 
     return {
-        "filters": random(embedding_size, WIDTH * CHANNELS, WIDTH**-0.5),
+        "filters": random(embedding_size, width * CHANNELS, width**-0.5),
         "cases": jnp.zeros((CASES, CHANNELS)),
         "filter_bias": jnp.zeros(CHANNELS),
         "sentence": random(CHANNELS, HIDDEN),
@@ -40,10 +42,11 @@ def initial_weights(embedding_size: int, sources: int, rng: np.random.Generator)
 
 def outputs(w: Weights, embeddings: jax.Array, batch: Batch) -> jax.Array:
     """[text, HIDDEN]. `embeddings` are those of `batch.words`."""
-    filtered = (embeddings @ w["filters"]).reshape(-1, WIDTH, CHANNELS)
+    filtered = (embeddings @ w["filters"]).reshape(len(embeddings), -1, CHANNELS)
+    width = filtered.shape[1]
     responses = jax.nn.one_hot(batch.cases, CASES) @ w["cases"] + w["filter_bias"]
-    for position in range(WIDTH):
-        neighbours = jnp.roll(batch.tokens, WIDTH // 2 - position)
+    for position in range(width):
+        neighbours = jnp.roll(batch.tokens, width // 2 - position)
         responses += filtered[:, position].at[neighbours].get(mode="promise_in_bounds")
 
     sentences = _peaks(responses, batch.sentence_of, SENTENCES)[:-1] @ w["sentence"]

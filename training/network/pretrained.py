@@ -25,8 +25,7 @@ def word_embeddings(words: Sequence[str], size: int) -> np.ndarray:
             ids = np.array([pieces[row] for row in rows])
             feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
             encodings[rows] = encoder.run(None, feed)[0].mean(axis=1)
-    components = PCA(size, random_state=0).fit_transform(encodings)
-    return components / components.std()
+    return PCA(min(size, len(words)), random_state=0).fit_transform(encodings)
 
 
 def _in_words(word: str) -> str:

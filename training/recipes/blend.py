@@ -5,13 +5,11 @@ joint fit would learn to trust nothing else. So the groups are weighed on review
 them has seen. All of it is linear, and folds into one layer.
 """
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 
 from fervor.bundle import LastLayer
 from training.corpus import Corpus
@@ -20,30 +18,48 @@ from training.features import FeatureRows
 # For each group of features, the directions that predict something: [feature, direction].
 Directions = dict[str, np.ndarray]
 
-_ITERATIONS = 60
-_SOURCE_SCALE = 3  # so that the penalty hardly holds a source's bias back
+_LEAST_STEPS = 200_000  # of the n-grams' gradient descent, however few the reviews
 
 
-def ngram_directions(rows: sparse.csr_matrix, corpus: Corpus) -> np.ndarray:
+def ngram_directions(rows: sparse.csr_matrix, corpus: Corpus, seed: int) -> np.ndarray:
     """Rarer n-grams are scaled up while fitting, which lets them take larger weights."""
     rarity = np.log(len(corpus) / (rows.getnnz(axis=0) + 1) + 1).astype(np.float32) / 5
-    return _fit(rows @ sparse.diags(rarity), corpus, freedom=0.7) * rarity[:, None]
+    rows.data *= rarity[rows.indices]
+    descent = SGDClassifier(
+        loss="log_loss",
+        alpha=1.5 / len(corpus),
+        learning_rate="constant",
+        eta0=0.3,
+        max_iter=max(5, _LEAST_STEPS // len(corpus)),
+        tol=None,
+        average=len(corpus),
+        random_state=seed,
+    )
+    return _fit(descent, rows, corpus) * rarity[:, None]
 
 
 def dense_directions(rows: np.ndarray, corpus: Corpus) -> np.ndarray:
-    spread = np.where(rows.std(axis=0) > 1e-6, rows.std(axis=0), np.inf)
-    scaled = (rows - rows.mean(axis=0)) / spread
-    return _fit(scaled, corpus, freedom=1 / rows.shape[1]) / spread[:, None]
+    spread = np.where(rows.std(axis=0) > 1e-6, rows.std(axis=0), np.inf) * np.sqrt(rows.shape[1])
+    return _fit(_regression(), (rows - rows.mean(axis=0)) / spread, corpus) / spread[:, None]
 
 
-def _fit(features: np.ndarray | sparse.csr_matrix, corpus: Corpus, freedom: float) -> np.ndarray:
+def _regression() -> LogisticRegression:
+    return LogisticRegression(solver="newton-cholesky")
+
+
+def _fit(
+    model: LogisticRegression | SGDClassifier,
+    features: np.ndarray | sparse.csr_matrix,
+    corpus: Corpus,
+) -> np.ndarray:
     """[feature, end]. Each source has a bias, then dropped, so that no topic carries a prior."""
     places = np.arange(len(corpus)), corpus.sources
-    sources = sparse.csr_matrix((np.full(len(corpus), _SOURCE_SCALE, np.float32), places))
-    both = sparse.hstack([sparse.csr_matrix(features), sources], "csr", np.float32)
-    regression = LogisticRegression(C=freedom, max_iter=_ITERATIONS, solver="newton-cg")
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        weights = [regression.fit(both, truth).coef_[0] for truth in corpus.ends.T]
+    sources = sparse.csr_matrix((np.ones(len(corpus), np.float32), places))
+    if sparse.issparse(features):
+        both = sparse.hstack([features, sources], "csr")
+    else:
+        both = np.hstack([features, sources.toarray()], dtype=np.float64)
+    weights = [model.fit(both, truth).coef_[0] for truth in corpus.ends.T]
     return np.transpose(weights)[: features.shape[1]]
 
 
@@ -52,7 +68,7 @@ def blend(
 ) -> LastLayer:
     """The layer that weighs the groups' answers best, calibrated on all sources as one stream."""
     answers = np.hstack([getattr(rows, group) @ along for group, along in directions.items()])
-    mixture = _fit(answers - answers.mean(axis=0), held_out, freedom=1)
+    mixture = _fit(_regression(), answers - answers.mean(axis=0), held_out)
     bias = np.zeros(2, np.float32)
     for end, truth in enumerate(held_out.ends.T):
         platt = LogisticRegression(C=100).fit(answers @ mixture[:, [end]], truth)

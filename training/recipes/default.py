@@ -38,7 +38,9 @@ def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: boo
     doc2vec = word_vectors(tokens, len(vocabulary), seed=seed)
     directions: Directions = {}
     with step("Fitting the n-grams"):
-        directions["ngrams"] = ngram_directions(ngram_rows(tokens, len(vocabulary), ngrams), corpus)
+        directions["ngrams"] = ngram_directions(
+            ngram_rows(tokens, len(vocabulary), ngrams), corpus, seed
+        )
     folded = None
     if network:
         folded, directions["network"] = train_network(vocabulary, corpus, rng)
