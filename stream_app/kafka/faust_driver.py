@@ -32,6 +32,12 @@ class Consumer(driver.Consumer):
 class ConsumerThread(driver.AIOKafkaConsumerThread):
     logger = logging.getLogger("faust")
 
+    def _create_worker_consumer(self, transport: Any) -> Any:
+        # The embedded broker sits out Faust's 1.5 s, and so many tallies at once hold up scoring.
+        consumer = super()._create_worker_consumer(transport)
+        consumer._fetch_max_wait_ms = 500
+        return consumer
+
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
         """Faust would end the worker over a failed commit, though the next one makes up for it."""
         own = {tp: offset for tp, offset in offsets.items() if tp in self.assignment()}
