@@ -24,8 +24,8 @@ def any_missing(partitions: int, rows: Rows) -> bool:
 def is_only_uneven(before: Rows, run: Rows, end: int, missing: bool) -> bool:
     """Whether the partitions that `run` came from account for its share of extreme reviews."""
     missing = missing and len(before) + len(run) >= FEWEST_ROWS
-    if not len(before):
-        return missing
+    if len(before) < (FEWEST_ROWS // 2 if missing else 1):
+        return missing  # too little to compare with, so wait for the others
     _, partitions = np.unique(np.append(before["partition"], run["partition"]), return_inverse=True)
     earlier, extreme = partitions[: len(before)], before["code"] == end
     counts = np.bincount(earlier, minlength=partitions.max() + 1)

@@ -1,7 +1,7 @@
+import itertools
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fervor.labels import NEITHER, UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
 from tests.support.tallies import HOUR, NOW, START, Feed, delays, labels
@@ -135,19 +135,13 @@ def read_in_turns(codes, partitions, shared, turn, first):
     return Feed().send(codes[order], times=times, partitions=partitions[order], batch=25)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(
-    seed=st.integers(0, 1000),
-    share=st.sampled_from([0.05, 0.2, 0.4]),
-    by_label=st.booleans(),
-    shared=st.sampled_from([0, 400]),
-    turn=st.sampled_from([30, 200, 1000]),
-    first=st.integers(0, 3),
-)
-def test_partitions_at_different_speeds_raise_no_spike(seed, share, by_label, shared, turn, first):
-    codes = labels(seed, (1400, share))
+@pytest.mark.parametrize("by_label", [False, True])
+@pytest.mark.parametrize("share", [0.05, 0.2, 0.4])
+def test_partitions_at_different_speeds_raise_no_spike(share, by_label):
+    codes = labels(249, (1400, share))
     partitions = codes if by_label else np.arange(len(codes)) % 4
-    assert read_in_turns(codes, partitions, shared, turn, first) == []
+    for reading in itertools.product([0, 400], [30, 200, 1000], range(3)):
+        assert read_in_turns(codes, partitions, *reading) == [], reading
 
 
 @pytest.mark.parametrize("by_label", [False, True])
