@@ -66,8 +66,8 @@ class Brands:
         for label in ENDS:
             SPIKES.labels(label)
 
-    async def _watch(self, stream: faust.Stream) -> None:
-        async for event in stream.noack().events():
+    async def _watch(self, stream: faust.StreamT) -> None:
+        async for event in stream.noack().events():  # type: ignore[attr-defined]
             message = event.message
             shard = self._shards.get(message.partition)
             if shard is None or shard.next_offset < message.offset:
