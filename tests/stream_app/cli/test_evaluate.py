@@ -3,19 +3,18 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from sklearn import metrics
 
 from fervor import Classifier
-from stream_app.cli import main
 from tests.support import rated
+from tests.support.command import fervor
 
 TEXTS, STARS = rated.invented(300)
 
 
 def evaluate(tmp_path, texts, stars, *arguments):
     path = rated.write_csv(tmp_path / "reviews.csv", texts, stars)
-    result = CliRunner().invoke(main, ["evaluate", path, *arguments])
+    result = fervor("evaluate", path, *arguments)
     assert result.exit_code == 0, result.output
     return result.stdout
 
@@ -45,7 +44,7 @@ def test_the_tables_answer_which_threshold_gives_a_precision(tmp_path):
 def test_the_report_stands_alone_and_quotes_mistakes_as_text(tmp_path):
     mistake = "Wonderful, perfect, I love it! <script>alert(1)</script><img src=x.png>"
     report = tmp_path / "new" / "report.html"
-    evaluate(tmp_path, [*TEXTS, mistake], [*STARS, 1], "--report", str(report))
+    evaluate(tmp_path, [*TEXTS, mistake], [*STARS, 1], "--report", report)
 
     tags, links, words = [], [], []
 

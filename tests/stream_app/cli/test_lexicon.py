@@ -1,10 +1,9 @@
 import csv
 
 import pytest
-from click.testing import CliRunner
 
-from stream_app.cli import main
 from tests.support import needs, rated
+from tests.support.command import fervor
 
 # Table 1 of Almatarneh and Gamallo (2018): the adjective "bad", as Freq and Total by category.
 GOODREADS_TOTALS = [3419923, 3912625, 6011388, 10187257, 16202230]
@@ -24,12 +23,12 @@ HEADER = "Word,Tag,Category,Freq,Total,Corpus\n"
 
 
 def build(tmp_path, *arguments):
-    return CliRunner().invoke(main, ["lexicon", *arguments, "--out", str(tmp_path / "out")])
+    return fervor("lexicon", *arguments, "--out", tmp_path / "out")
 
 
 def from_counts(tmp_path, text, *arguments):
     (tmp_path / "counts.csv").write_text(text)
-    return build(tmp_path, str(tmp_path / "counts.csv"), "--counts", *arguments)
+    return build(tmp_path, tmp_path / "counts.csv", "--counts", *arguments)
 
 
 def written(tmp_path, name):
@@ -46,7 +45,7 @@ def test_the_papers_table_1_gives_the_weights_of_its_equations(tmp_path, borderl
         negative += (sum(rf[b:]) / rest - sum(rf[:b]) / b) / 4
         positive += (sum(rf[rest:]) / b - sum(rf[:rest]) / rest) / 4
 
-    assert from_counts(tmp_path, "".join(rows), "--borderline", str(borderline)).exit_code == 0
+    assert from_counts(tmp_path, "".join(rows), "--borderline", borderline).exit_code == 0
     for name, kind, weight in (("very-neg.csv", "MN", negative), ("very-pos.csv", "NMP", positive)):
         header, row = written(tmp_path, name)
         assert (header, row[:3]) == (["W", "Tag", "Class", "D(x)"], ["bad", "A", kind])

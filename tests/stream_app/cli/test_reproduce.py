@@ -5,10 +5,9 @@ import json
 import re
 
 import pytest
-from click.testing import CliRunner
 
-from stream_app.cli import main
 from tests.support import needs, rated
+from tests.support.command import fervor
 from training.papers.datasets import BLITZER
 from training.papers.published_lexicons import partition, sentiwords, so_cal
 from training.tagging import Term
@@ -40,8 +39,7 @@ def data(tmp_path):
 
 
 def reproduce(*arguments):
-    pipeline = ["--spacy-pipeline", needs.spacy_pipeline()]
-    return CliRunner().invoke(main, ["reproduce", *map(str, arguments), *pipeline])
+    return fervor("reproduce", *arguments, "--spacy-pipeline", needs.spacy_pipeline())
 
 
 def mean_f1(output, row):
