@@ -41,7 +41,7 @@ def run(quick: bool) -> list[Line]:
 
 
 def _distinct_reviews() -> list[str]:
-    """Lines of JSON, shuffled: hotels, phones and a supermarket, of about 700 bytes on average."""
+    """Lines of JSON, shuffled: hotels, phones and a supermarket, of about 800 bytes on average."""
     names = ("tripadvisor_lara", "amazon_lara_phones", "trustpilot_grocery")
     files = (corpus(DATA / f"train/{name}.jsonl.gz") for name in names)
     ratings = {review["text"]: stars(review) for file in files for review in file}
