@@ -6,6 +6,7 @@
 from html.entities import name2codepoint
 
 import numpy as np
+from numba import int64
 
 from fervor.kernel.alphabet import FOLDED, KIND_SHIFT, SILENT, SIZE, SYLLABLE
 from fervor.kernel.jit import step
@@ -32,7 +33,7 @@ _ENTITIES, _ENTITY_CODES = np.array(
 @step
 def character_at(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int]:
     """The alphabet's entry for the character at a byte, and where the next one starts."""
-    code, after = np.int64(text[at]), at + 1
+    code, after = int64(text[at]), at + 1
     if code >= 0x80:
         length = 2 + (code >= 0xE0) + (code >= 0xF0)
         code &= 0x7F >> length
@@ -44,7 +45,7 @@ def character_at(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, 
     elif code == _OPEN:
         code, after = _tag(text, at)
     if code < SIZE:
-        return np.int64(alphabet[code]), after
+        return int64(alphabet[code]), after
     return (SYLLABLE if code < 0x40000 else SILENT) << KIND_SHIFT | code & FOLDED, after
 
 

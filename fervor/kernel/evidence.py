@@ -1,7 +1,7 @@
 """The phrases that push a text furthest toward one end."""
 
 import numpy as np
-from numba import uint64
+from numba import float32, int32, int64, uint64
 
 from fervor.kernel.jit import step
 from fervor.kernel.lanes import load, total
@@ -27,12 +27,12 @@ def weigh_tokens(
     pushes: np.ndarray,
 ) -> None:
     """Each token's share of an end's log-odds. The two words of a pair take half each."""
-    of_row, half, after = load(factors, end * ROW, ROW), np.float32(scale / 2), np.float32(0)
+    of_row, half, after = load(factors, end * ROW, ROW), float32(scale / 2), float32(0)
     for back in range(count):
         at = uint64(count - 1 - back)
         before = tables.ngram_weights[uint64(pairs[at]), uint64(end)] * half
         push = total(load(tables.rows, ids[at] * ROW, ROW) * of_row) + before + after
-        pushes[at] = push + _BARRED * np.float32(tokens.shapes[at] & PAUSE)
+        pushes[at] = push + _BARRED * float32(tokens.shapes[at] & PAUSE)
         after = before
 
 
@@ -46,15 +46,15 @@ def write_phrases(
     answers: np.ndarray,
 ) -> None:
     """Grow a phrase around the heaviest token, strike it out, and repeat."""
-    least = np.float32(0)
+    least = float32(0)
     for phrase in range(PHRASES):
         peak, most = 0, least
         for at in range(uint64(count)):
             if pushes[at] > most:
-                peak, most = np.int64(at), pushes[at]
+                peak, most = int64(at), pushes[at]
         if most == least:
             break
-        least = max(least, np.float32(_MATTERS * most))
+        least = max(least, float32(_MATTERS * most))
         first, last = _grow(tables, ids, pushes, count, peak)
         slot = EVIDENCE + 3 * phrase
         answers[slot] = characters(tokens.text, 0, tokens.starts[first])
@@ -102,7 +102,7 @@ def _bridges(pushes: np.ndarray, count: int, light: int, beyond: int, peak: int)
 @step
 def characters(data: np.ndarray, start: int, end: int) -> int:
     """How many characters the bytes hold: all but those that continue one."""
-    count = np.int32(0)
+    count = int32(0)
     for at in range(uint64(start), uint64(end)):
-        count = np.int32(count + (data[at] & 0xC0 != 0x80))
+        count = int32(count + (data[at] & 0xC0 != 0x80))
     return count

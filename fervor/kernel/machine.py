@@ -19,7 +19,9 @@ def eight_bytes(typing: Any, text: Any, at: Any) -> Any:
     """`text[at:at + 8]` as one number, first byte lowest."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(address(context, builder, text, *args, ir.IntType(64)), align=1)
+        return builder.load(
+            address(context, builder, text, args[0], args[1], ir.IntType(64)), align=1
+        )
 
     return types.uint64(text, types.int64), build
 
@@ -40,7 +42,7 @@ def copy_bytes(typing: Any, target: Any, source: Any, start: Any, size: Any) -> 
         byte = ir.IntType(8)
         to = address(context, builder, target, args[0], cgutils.intp_t(0), byte)
         cgutils.raw_memcpy(
-            builder, to, address(context, builder, source, *args[1:3], byte), args[3], 1
+            builder, to, address(context, builder, source, args[1], args[2], byte), args[3], 1
         )
 
     return types.void(target, source, types.int64, types.int64), build
@@ -51,7 +53,7 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
     """Start fetching `array.flat[at]` into the cache, and do not wait for it."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        place = address(context, builder, array, *args, ir.IntType(8))
+        place = address(context, builder, array, args[0], args[1], ir.IntType(8))
         read, keep, data = (cgutils.int32_t(option) for option in (0, 3, 1))
         kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

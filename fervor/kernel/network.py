@@ -6,7 +6,7 @@ Sums are of integers, so they are exact on any processor.
 """
 
 import numpy as np
-from numba import float32, int16, int32, uint64
+from numba import float32, int16, int32, int64, uint64
 
 from fervor.kernel.jit import step
 from fervor.kernel.lanes import add_neighbours, convert, full, load, store, tile, total
@@ -91,7 +91,7 @@ def _convolve(
 ) -> np.ndarray:
     """Each channel's highest response, above zero, to any three words centred in a sentence."""
     edge = len(tables.filters) - 1
-    before, word = ids[uint64(start - 1)] if start else edge, np.int64(ids[uint64(start)])
+    before, word = ids[uint64(start - 1)] if start else edge, int64(ids[uint64(start)])
     peak = full(int16(0), CHANNELS)
     for at in range(start, end):
         _send_for(tables, ids[uint64(min(at + _AHEAD, count - 1))])

@@ -1,7 +1,7 @@
 """Words and pairs of words, as columns of the last layer. A word's column is its id."""
 
 import numpy as np
-from numba import uint64
+from numba import float32, uint64
 
 from fervor.kernel.jit import entry, step
 from fervor.kernel.table import look_up
@@ -21,7 +21,7 @@ def find_pairs(
 
 @step
 def sum_weights(columns: np.ndarray, count: int, weights: np.ndarray) -> tuple[float, float]:
-    negative = positive = np.float32(0)
+    negative = positive = float32(0)
     for at in range(uint64(count)):
         negative += weights[uint64(columns[at]), 0]
         positive += weights[uint64(columns[at]), 1]

@@ -7,7 +7,7 @@ spelling, in which three or more of a letter count as two.
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from fervor.kernel import alphabet as abc
 from fervor.kernel.characters import character_at
@@ -87,7 +87,7 @@ def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int]:
         lower = raw | _CASE
         letters = (lower & _LOW) + _FROM_A & ~((lower & _LOW) + _PAST_Z) & ~raw
         others = ~letters & _HIGH
-        length = np.int64(trailing_zeros(others)) >> 3
+        length = int64(trailing_zeros(others)) >> 3
         inside = ((others & -others) >> uint64(7)) - uint64(1)
         changes = (raw ^ eight_bytes(text, at + 1) | raw ^ eight_bytes(text, at + 2)) & ~_CASE
         tripled |= changes - uint64(_EACH) & ~changes & _HIGH & inside

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import float32, typeof, uint64
+from numba import float32, int64, typeof, uint64
 from numba.typed import List
 
 from fervor.kernel import tables as layout
@@ -124,7 +124,7 @@ def _score(tables: Tables, tokens: Scanned, work: Work, count: int, answers: np.
     outcome = _label(answers[0], answers[1], tables.thresholds)
     answers[layout.OUTCOME] = outcome
     if len(answers) > layout.EVIDENCE:
-        end = np.int64(positive > negative) if outcome == NEITHER else outcome
+        end = int64(positive > negative) if outcome == NEITHER else outcome
         _set_factors(tables, work, end, words, scale)
         weigh_tokens(
             tables, tokens, work.ids, work.pairs, count, end, work.factors, scale, work.pushes

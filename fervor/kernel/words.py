@@ -1,7 +1,7 @@
 """Tokens to the words of a vocabulary, and whether they look like the vocabulary's language."""
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from fervor.kernel.jit import entry, step
 from fervor.kernel.scan import CAPITALISED, NUMBER, WORD, Scanned, room_to_scan, scan
@@ -40,7 +40,7 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
         ids[kept], tokens.shapes[kept] = value & ID, shape
         tokens.starts[kept], tokens.ends[kept] = tokens.starts[at], tokens.ends[at]
         kept += uint64(1)
-    return np.int64(kept), nativeness
+    return int64(kept), nativeness
 
 
 @step

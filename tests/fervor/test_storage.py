@@ -30,8 +30,9 @@ def test_a_saved_model_scores_as_before(tmp_path, tf_idf):
     ).all()
 
 
-def test_a_bundle_of_format_1_scores_as_when_it_was_saved():
-    kept = Path(__file__).with_name("format-1")
+@pytest.mark.parametrize("kind", ["network", "tf-idf"])
+def test_a_bundle_of_format_1_scores_as_when_it_was_saved(kind):
+    kept = Path(__file__).with_name("format-1") / kind
     expected = json.loads((kept / "scores.json").read_text(encoding="utf-8"))
     scores = Classifier.load(kept).score(list(expected))
     both = np.transpose([scores.very_negative, scores.very_positive])

@@ -34,7 +34,7 @@ def batches(
     while len(order):
         ids, *parts, rows = _pack(tokens.ids, tokens.shapes, tokens.offsets, order[:TEXTS], edge)
         ids[(rng.random(TOKENS) < dropout) & (ids != edge)] = UNKNOWN
-        yield Batch(*_distinct(ids, edge), *parts, rows)
+        yield Batch._make([*_distinct(ids, edge), *parts, rows])
         order = order[np.count_nonzero(rows >= 0) :]
 
 
