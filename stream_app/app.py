@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 from collections.abc import Iterable
 
 import faust
@@ -75,6 +76,8 @@ class FervorApp(faust.App):
         gc.collect()
         gc.freeze()
         gc.set_threshold(50_000)
+        # The scoring thread takes the GIL several times a batch, and would wait 5 ms for each.
+        sys.setswitchinterval(0.001)
 
     def on_init_dependencies(self) -> Iterable[ServiceT]:
         # First, so that scoring never waits for a Table's recovery.

@@ -90,7 +90,7 @@ class Cluster:
             "max.poll.interval.ms": max(300_000, session),
             # The embedded broker sits out the whole wait, even when a message comes meanwhile.
             # A shorter one would take an idle worker past 2% of a core.
-            "fetch.wait.max.ms": 8 if self.embedded else 500,
+            "fetch.wait.max.ms": 10 if self.embedded else 500,
             "fetch.queue.backoff.ms": 10,
             # Enough to stay busy. A larger message or batch still comes through.
             "fetch.max.bytes": 4_000_000,

@@ -13,7 +13,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import Batch
 
-MAX_BATCH = 2000
+MAX_BATCH = 1000  # more would not stay in the processor's cache
 # No retry mends these.
 LASTING = {
     KafkaError.TOPIC_AUTHORIZATION_FAILED: "Give this user the right to read the topic.",

@@ -12,7 +12,8 @@ from stream_app.scoring.batch import Outcome
 from stream_app.scoring.parse import Rejection
 from stream_app.settings import Settings
 
-encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
+encode, encode_lines = _encoder.encode, _encoder.encode_lines
 log = logging.getLogger(__name__)
 
 
@@ -28,8 +29,10 @@ def letters(settings: Settings, outcome: Outcome) -> list[Letter]:
     topics = dict(
         zip(ENDS, (settings.very_negative_topic, settings.very_positive_topic), strict=True)
     )
+    # One buffer for all, as growing one for each alert costs more than writing it.
+    alerts = zip(outcome.alerts, encode_lines(outcome.alerts).split(b"\n"), strict=False)
     return [
-        *[Letter(topics[a.label], encode(a), a.review.brand) for a in outcome.alerts],
+        *[Letter(topics[a.label], value, a.review.brand) for a, value in alerts],
         *[Letter(settings.unscored_topic, encode(u), u.review.brand) for u in outcome.unscored],
     ]
 

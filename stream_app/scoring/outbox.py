@@ -74,7 +74,10 @@ class Outbox:
                     )
             except KafkaException as error:
                 refused.append((error.args[0], letter))
-        self._producer.flush()
+        # A success wakes no one, so a plain `flush` would sleep 10 ms before it saw one.
+        wait = 0.001
+        while self._producer.flush(wait):
+            wait = min(1.2 * wait, 1)
         return refused
 
     def _on_refusal(
