@@ -35,7 +35,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> Any:
         # The embedded broker sits out Faust's 1.5 s, and so many tallies at once hold up scoring.
         consumer = super()._create_worker_consumer(transport)
-        consumer._fetch_max_wait_ms = 500
+        consumer._fetch_max_wait_ms = 1000
         return consumer
 
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
