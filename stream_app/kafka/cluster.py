@@ -89,7 +89,7 @@ class Cluster:
             "heartbeat.interval.ms": min(1000, session // 3),
             "max.poll.interval.ms": max(300_000, session),
             # The embedded broker sits out the whole wait, even when a message comes meanwhile.
-            # A shorter one would take an idle worker past 2% of a core.
+            # So a shorter one gives quicker alerts, and a busier idle worker.
             "fetch.wait.max.ms": 10 if self.embedded else 500,
             "fetch.queue.backoff.ms": 10,
             # Enough to stay busy. A larger message or batch still comes through.
