@@ -21,6 +21,15 @@ def split(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     return corpus.split(min(HELD_OUT, MOST_HELD_OUT / len(corpus)), seed)
 
 
+def report(name: str, truth: np.ndarray, values: np.ndarray, flagged: np.ndarray) -> None:
+    """Tells how one end does on the held-out reviews."""
+    say(
+        f"{name}, on {len(truth):,} held-out reviews: "
+        f"F1 {decisions(truth, flagged).f1:.3f}, "
+        f"average precision {average_precision(truth, values):.3f}"
+    )
+
+
 def calibrated(extractor: Extractor, margins: LastLayer, held_out: Corpus) -> Bundle:
     """Platt scaling, folded into the layer. The thresholds lie where the margins are zero."""
     values = extract(extractor, held_out.texts).log_odds(margins)
@@ -29,11 +38,7 @@ def calibrated(extractor: Extractor, margins: LastLayer, held_out: Corpus) -> Bu
         truth, margin = held_out.ends[:, end], values[:, end]
         platt = LogisticRegression().fit(margin[:, None], truth)
         slopes[end], shifts[end] = max(platt.coef_.item(), LEAST_SLOPE), platt.intercept_.item()
-        say(
-            f"{name}, on {len(held_out):,} held-out reviews: "
-            f"F1 {decisions(truth, margin > 0).f1:.3f}, "
-            f"average precision {average_precision(truth, margin):.3f}"
-        )
+        report(name, truth, margin, margin > 0)
     layer = LastLayer(**{group: weights * slopes for group, weights in vars(margins).items()})
     negative, positive = expit(shifts).tolist()
     return Bundle(extractor, replace(layer, bias=layer.bias + shifts), (negative, positive))

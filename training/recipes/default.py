@@ -6,11 +6,11 @@ from scipy.special import expit
 from fervor.bundle import Bundle, Extractor, Ngrams
 from training.corpus import Corpus
 from training.doc2vec import word_vectors
-from training.evaluation.metrics import END_NAMES, average_precision, best_threshold, decisions
+from training.evaluation.metrics import END_NAMES, average_precision, best_threshold
 from training.features import FeatureRows, blank_layer, extract
 from training.lexicon import word_flags
 from training.ngrams import common_pairs, ngram_rows
-from training.progress import say, step
+from training.progress import step
 from training.recipes import calibration
 from training.recipes.blend import Directions, blend, dense_directions, ngram_directions
 from training.recipes.paper import MIN_LEXICON_COUNT
@@ -80,11 +80,7 @@ def _finish(
     for name, (truth, probabilities), threshold in zip(
         END_NAMES, ends, (negative, positive), strict=True
     ):
-        say(
-            f"{name}, on {len(held_out):,} held-out reviews: "
-            f"F1 {decisions(truth, probabilities >= threshold).f1:.3f}, "
-            f"average precision {average_precision(truth, probabilities):.3f}"
-        )
+        calibration.report(name, truth, probabilities, probabilities >= threshold)
     # What each group of features adds, kept in the manifest.
     figures = {"all": precisions(set(directions))}
     for group in directions:
