@@ -2,7 +2,7 @@
 
 import functools
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from dateutil import parser
 
@@ -16,7 +16,6 @@ RATING = re.compile(
 # Not after a digit or colon, which would be the middle of a year-first date or of a clock time.
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./-](\d\d?)[./-](?:\d{4}|\d\d)(?!\d)")
 LONGEST = 100
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 ZONES |= {"BST": 1, "CET": 1, "CEST": 2}
 
@@ -61,7 +60,7 @@ def parse_time(value: object, day_first: bool | None = None) -> datetime | None:
     try:
         if isinstance(value, str) and len(value) <= LONGEST:
             time = _written_time(value.strip(), day_first)
-            return time if time.tzinfo else time.replace(tzinfo=UTC)
+            return time if time.tzinfo else datetime.combine(time, time.time(), UTC)
         if isinstance(value, int | float):
             return _since_epoch(value)
     except (ValueError, ArithmeticError):
@@ -73,7 +72,7 @@ def _since_epoch(number: float) -> datetime:
     """Seconds, or milli-, micro- or nanoseconds: whichever falls between 1973 and 5138."""
     for per_second in (1, 1e3, 1e6, 1e9):
         if 1e8 <= number / per_second < 1e11:
-            return EPOCH + timedelta(seconds=number / per_second)
+            return datetime.fromtimestamp(number / per_second, UTC)
     raise ValueError(number)
 
 

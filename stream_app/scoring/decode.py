@@ -3,14 +3,14 @@
 import functools
 import math
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Annotated, Any
 
 import msgspec
 
-from fervor.files.values import parse_time, stars
+from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.scoring.parse import MAX_DEPTH, Rejection, parse
+from stream_app.scoring.times import settle_times
 from stream_app.settings import Settings
 
 MAX_NAME = 256  # characters of a brand or an id; the rest is cut
@@ -24,7 +24,7 @@ class Usual(Review):
 
     id: Name | Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None  # type: ignore[assignment]
     brand: Name | None = None
-    time: str | float | None = None  # type: ignore[assignment]
+    time: Name | float | None = None  # type: ignore[assignment]
     rating: float | Name | None = None  # type: ignore[assignment]
     url: Annotated[str, msgspec.Meta(max_length=MAX_URL)] | None = None
 
@@ -45,7 +45,7 @@ class Decoder:
 
         There, None stands for a tombstone.
         """
-        reviews, times = [], []
+        reviews = []
         others: dict[int, Rejection | None] = {}
         for row, value in enumerate(values):
             if value is None:
@@ -67,9 +67,8 @@ class Decoder:
                 review.id = str(review.id)
             if review.rating is not None:
                 review.rating = self._stars(review.rating)
-            times.append(math.nan if review.time is None else _settle_time(review))
             reviews.append(review)
-        return reviews, times, others
+        return reviews, settle_times(reviews), others
 
     def _decode_carefully(self, value: bytes) -> Review:
         document = parse(value)
@@ -94,19 +93,6 @@ def _nests(value: bytes) -> bool:
     return value.count(b"{") + value.count(b"[") > MAX_DEPTH
 
 
-def _settle_time(review: Any) -> float:
-    """Leaves `review.time` in ISO 8601, or None, and returns it in epoch seconds."""
-    given = review.time
-    try:
-        if given[4] == "-" and (time := datetime.fromisoformat(given)).tzinfo:
-            return time.timestamp()
-    except (TypeError, IndexError, ValueError):
-        pass
-    parsed = parse_time(given)
-    review.time = parsed and parsed.isoformat()
-    return parsed.timestamp() if parsed else math.nan
-
-
 def _find(document: dict[str, Any], path: str) -> Any:
     """The value at a path such as payload.body or items.0.text."""
     if path in document:
@@ -123,9 +109,10 @@ def _find(document: dict[str, Any], path: str) -> Any:
 
 
 def _string(value: Any, longest: float = math.inf) -> str | None:
-    if type(value) is int or (type(value) is float and math.isfinite(value)):
-        return str(value).removesuffix(".0")
-    if type(value) is not str or len(value) > longest:
+    if type(value) is not str:
+        number = type(value) is int or (type(value) is float and math.isfinite(value))
+        return str(value).removesuffix(".0") if number else None
+    if len(value) > longest:
         return None
     if value.isascii():
         return value

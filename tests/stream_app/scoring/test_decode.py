@@ -101,6 +101,13 @@ def test_times_come_in_epoch_seconds_and_tombstones_by_their_row():
     assert others == {1: None}
 
 
+@pytest.mark.parametrize("time", [NOON, "2024-05-01T12:00:00.25Z", "2024-05-01 14:00:00+0200"])
+def test_a_time_is_read_alike_whatever_else_is_in_its_batch(time):
+    value, odd = json.dumps({"text": "Hi", "time": time}).encode(), b'{"text": "", "time": 1}'
+    alone, among = (Decoder(Settings()).decode(values) for values in ([value], [value, odd]))
+    assert (alone[0][0].time, alone[1][0]) == (among[0][0].time, among[1][0])
+
+
 def test_a_rejection_leaves_no_cycle_to_keep_its_batch_in_memory():
     decoder = Decoder(Settings())
     gc.collect()
