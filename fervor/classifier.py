@@ -64,13 +64,13 @@ class Classifier:
         """Score each text, with its title if given. `explain` readies `Scores.explanations`."""
         if isinstance(texts, str):
             raise TypeError("score takes a sequence of texts. For one, call score([text]).")
-        texts = whole = list(texts)
+        texts = list(texts)
         if titles is not None:
             titles = list(titles)
             if len(titles) != len(texts):
                 raise ValueError(f"{len(texts)} texts came with {len(titles)} titles.")
-            whole = list(map(full_text, titles, texts))
-        return Scores(self.answers(whole, NETWORK if explain else EVIDENCE), texts, titles)
+            texts = list(map(full_text, titles, texts))
+        return Scores(self.answers(texts, NETWORK if explain else EVIDENCE), texts, titles)
 
     def score_utf8(self, data: np.ndarray, offsets: np.ndarray) -> Scores:
         """Score texts laid out as Arrow does: text `i` is `data[offsets[i]:offsets[i + 1]]`."""

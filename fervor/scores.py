@@ -3,14 +3,16 @@
 import itertools
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fervor.explanation import Explanation, Features, Phrase
-from fervor.kernel.tables import COUNTS, EVIDENCE, LEXICON, OUTCOME, REASONS
+from fervor.kernel.tables import COUNTS, EVIDENCE, LEXICON, NETWORK, OUTCOME, PHRASES, REASONS
 from fervor.labels import LABELS, UNSCORED
 from fervor.review import after_title
 
+Rows = Sequence[int] | np.ndarray
 _LABELS, _REASONS = np.array(LABELS, object), np.array(REASONS, object)
 _PAPER_COUNTS = len(Features.__struct_fields__) // 2
 
@@ -24,6 +26,7 @@ class Scores:
         texts: Sequence[str] = (),
         titles: Sequence[str | None] | None = None,
     ) -> None:
+        """`texts` are as the model read them, with their titles joined on."""
         self._answers, self._texts, self._titles = answers, texts, titles
 
     def __len__(self) -> int:
@@ -55,40 +58,43 @@ class Scores:
         """Why each unscored text is so, and None for the rest."""
         return _REASONS[self._answers[:, OUTCOME].astype(np.uint8)]
 
-    def explanations(self, rows: Sequence[int] | np.ndarray) -> list[Explanation]:
+    def explanations(self, rows: Rows) -> list[Explanation]:
+        sizes, columns = self.phrase_columns(rows)
+        phrases = map(Phrase, *(c.tolist() if isinstance(c, np.ndarray) else c for c in columns))
+        evidence = [list(itertools.islice(phrases, size)) for size in sizes.tolist()]
+        features = map(Features, *(column.tolist() for column in self.feature_columns(rows)))
+        return list(map(Explanation, evidence, features))
+
+    def phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
+        """How many phrases each row has, and a column for each field of `Phrase`."""
+        phrases = self._explained(rows, EVIDENCE, LEXICON).reshape(-1, 3)
+        given = np.flatnonzero(phrases[:, 2] > 0)
+        sizes = np.bincount(given // PHRASES, minlength=len(rows))
+        phrases, owners = phrases.take(given, axis=0), np.repeat(np.asarray(rows, int), sizes)
+        (starts, ends), weights = phrases.T[:2].astype(np.int64), phrases[:, 2].round(3)
+        if self._titles is None:
+            return sizes, [self._cut(owners, starts, ends), starts, ends, weights]
+        # The spans are of the title and text as joined, and must become spans of one of them.
+        titles = [self._titles[row] for row in np.asarray(rows, int).tolist()]
+        lengths = [(len(t), len(t) + len(after_title(t))) if t else (0, 0) for t in titles]
+        title_ends, text_starts = np.array(lengths, np.int64).reshape(-1, 2).repeat(sizes, 0).T
+        in_title = starts < title_ends
+        ends = np.where(in_title, np.minimum(ends, title_ends), ends)
+        texts, skipped = self._cut(owners, starts, ends), np.where(in_title, 0, text_starts)
+        fields = ["title" if inside else "text" for inside in in_title.tolist()]
+        return sizes, [texts, starts - skipped, ends - skipped, weights, fields]
+
+    def feature_columns(self, rows: Rows) -> list[np.ndarray]:
+        """A column for each field of `Features`."""
+        lexicon = self._explained(rows, LEXICON, NETWORK).T
+        counts, proportions = lexicon[:_PAPER_COUNTS], lexicon[COUNTS:][:_PAPER_COUNTS]
+        return [*counts.astype(np.int64), *proportions.round(4)]
+
+    def _explained(self, rows: Rows, first: int, stop: int) -> np.ndarray:
         if self._answers.shape[1] <= EVIDENCE:
             raise ValueError("These scores hold no evidence. Call score(texts, explain=True).")
-        rows = np.asarray(rows, np.int64)
-        answers = self._answers[rows]
-        counts = answers[:, LEXICON:][:, :_PAPER_COUNTS].astype(np.int64)
-        proportions = answers[:, LEXICON + COUNTS :][:, :_PAPER_COUNTS].round(4)
-        features = map(Features, *counts.T.tolist(), *proportions.T.tolist())
-        return list(map(Explanation, self._evidence(rows, answers), features))
+        return self._answers[np.asarray(rows, int), first:stop]
 
-    def _evidence(self, rows: np.ndarray, answers: np.ndarray) -> list[list[Phrase]]:
-        phrases = answers[:, EVIDENCE:LEXICON].reshape(len(rows), (LEXICON - EVIDENCE) // 3, 3)
-        heaviest_first = np.argsort(-phrases[:, :, 2], kind="stable")
-        phrases = np.take_along_axis(phrases, heaviest_first[:, :, None], axis=1)
-        given = phrases[:, :, 2] > 0
-        owners = np.repeat(rows, given.sum(axis=1)).tolist()
-        starts, ends = phrases[given][:, :2].astype(np.int64).T.tolist()
-        weights = phrases[given][:, 2].round(3).tolist()
-        texts = self._texts
-        spans = zip(owners, starts, ends, weights, strict=True)
-        if self._titles is None:
-            flat = [Phrase(texts[row][a:b], a, b, weight) for row, a, b, weight in spans]
-        else:
-            titles = self._titles
-            flat = [_in_its_field(titles[row], texts[row], a, b, w) for row, a, b, w in spans]
-        bounds = [0, *given.sum(axis=1).cumsum().tolist()]
-        return [flat[first:last] for first, last in itertools.pairwise(bounds)]
-
-
-def _in_its_field(title: str | None, text: str, start: int, end: int, weight: float) -> Phrase:
-    """A span of the title and text as joined, as a span of one of them."""
-    if title:
-        if start < len(title):
-            return Phrase(title[start:end], start, min(end, len(title)), weight, "title")
-        skipped = len(title) + len(after_title(title))
-        start, end = start - skipped, end - skipped
-    return Phrase(text[start:end], start, end, weight)
+    def _cut(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[str]:
+        texts, spans = self._texts, zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)
+        return [texts[row][start:end] for row, start, end in spans]

@@ -56,13 +56,24 @@ def write_phrases(
             break
         least = max(least, float32(_MATTERS * most))
         first, last = _grow(tables, ids, pushes, count, peak)
-        slot = EVIDENCE + 3 * phrase
+        weight = 0.0
+        for at in range(first, last + 1):
+            weight += pushes[at]
+            pushes[at] = _BARRED
+        slot = _make_room(answers, EVIDENCE + 3 * phrase, weight)
         answers[slot] = characters(tokens.text, 0, tokens.starts[first])
         length = characters(tokens.text, tokens.starts[first], tokens.ends[last])
-        answers[slot + 1] = answers[slot] + length
-        for at in range(first, last + 1):
-            answers[slot + 2] += pushes[at]
-            pushes[at] = _BARRED
+        answers[slot + 1], answers[slot + 2] = answers[slot] + length, weight
+
+
+@step
+def _make_room(answers: np.ndarray, slot: int, weight: float) -> int:
+    """Move the lighter phrases before a slot one down. Returns the slot that this frees."""
+    while slot > EVIDENCE and answers[slot - 1] < weight:
+        for at in range(slot, slot + 3):
+            answers[at] = answers[at - 3]
+        slot -= 3
+    return slot
 
 
 @step

@@ -35,17 +35,15 @@ def trailing_zeros(typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def copy_bytes(typing: Any, target: Any, source: Any, start: Any, size: Any) -> Any:
-    """`target[:size] = source[start:start + size]`, with no test for overlap."""
+def copy_bytes(typing: Any, target: Any, at: Any, source: Any, start: Any, size: Any) -> Any:
+    """`target[at:at + size] = source[start:start + size]`, with no test for overlap."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        byte = ir.IntType(8)
-        to = address(context, builder, target, args[0], cgutils.intp_t(0), byte)
-        cgutils.raw_memcpy(
-            builder, to, address(context, builder, source, args[1], args[2], byte), args[3], 1
-        )
+        to = address(context, builder, target, args[0], args[1], ir.IntType(8))
+        origin = address(context, builder, source, args[2], args[3], ir.IntType(8))
+        cgutils.raw_memcpy(builder, to, origin, args[4], 1)
 
-    return types.void(target, source, types.int64, types.int64), build
+    return types.void(target, types.int64, source, types.int64, types.int64), build
 
 
 @intrinsic

@@ -49,7 +49,7 @@ def room_to_scan(size: int) -> Scanned:
 def scan(data: np.ndarray, start: int, end: int, alphabet: np.ndarray, out: Scanned) -> int:
     """Write the tokens of `data[start:end]` to `out`, and return how many there are."""
     text, size = out.text, end - start
-    copy_bytes(text, data, start, size)
+    copy_bytes(text, 0, data, start, size)
     for at in range(_PADDING):
         text[uint64(size + at)] = 0
     at = count = 0

@@ -4,16 +4,15 @@ import logging
 from typing import Any
 
 import msgspec
+import numpy as np
+from msgspec.json import encode
 
-from fervor.labels import ENDS
 from stream_app.kafka.topics import tallies_topic
 from stream_app.messages import DEAD_LETTER_HEADERS, Alert, Source, Unscored
 from stream_app.scoring.batch import Outcome
 from stream_app.scoring.parse import Rejection
 from stream_app.settings import Settings
 
-_encoder = msgspec.json.Encoder()
-encode, encode_lines = _encoder.encode, _encoder.encode_lines
 log = logging.getLogger(__name__)
 
 
@@ -26,13 +25,11 @@ class Letter(msgspec.Struct, gc=False):
 
 
 def letters(settings: Settings, outcome: Outcome) -> list[Letter]:
-    topics = dict(
-        zip(ENDS, (settings.very_negative_topic, settings.very_positive_topic), strict=True)
-    )
-    # One buffer for all, as growing one for each alert costs more than writing it.
-    alerts = zip(outcome.alerts, encode_lines(outcome.alerts).split(b"\n"), strict=False)
+    topics = np.array([settings.very_negative_topic, settings.very_positive_topic], object)
+    reviews, rows = outcome.reviews, outcome.alert_rows
+    brands = [reviews[row].brand for row in rows.tolist()]
     return [
-        *[Letter(topics[a.label], value, a.review.brand) for a, value in alerts],
+        *map(Letter, topics[outcome.codes[rows]].tolist(), outcome.alerts, brands),
         *[Letter(settings.unscored_topic, encode(u), u.review.brand) for u in outcome.unscored],
     ]
 

@@ -3,11 +3,11 @@
 import json
 import subprocess
 
+import msgspec
 import pytest
 from confluent_kafka import Producer
 
 from fervor import Classifier
-from fervor.explanation import Features
 from tests.support import needs
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until
 
@@ -86,9 +86,9 @@ def test_an_alert_holds_the_review_and_what_the_library_says(module_stream, aler
     assert alert["label"] == "very_negative"
     assert alert["review"] == REVIEW
     assert alert["probability"] == model.score([ANGRY], ["Never again"]).very_negative[0]
-    phrases = [phrase.text for phrase in model.explain(ANGRY, "Never again").evidence]
-    assert [phrase["text"] for phrase in alert["evidence"]] == phrases != []
-    assert tuple(alert["features"]) == Features.__struct_fields__
+    why = msgspec.to_builtins(model.explain(ANGRY, "Never again"))
+    assert alert["evidence"] == why["evidence"] != []
+    assert alert["features"] == why["features"]
     assert alert["model"] == model.version
     places = {
         (m.topic(), m.partition(), m.offset(), m.timestamp()[1]): m.value()
