@@ -14,6 +14,10 @@ from stream_app.scoring import metrics
 from stream_app.scoring.batch import Batch
 
 MAX_BATCH = 1000  # more would not stay in the processor's cache
+LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
+# And for the rest. Each batch costs a request for every partition that it has alerts for, so under
+# a steady flow, slivers of batches would slow both the worker and the broker.
+GATHER = 0.001
 # No retry mends these.
 LASTING = {
     KafkaError.TOPIC_AUTHORIZATION_FAILED: "Give this user the right to read the topic.",
@@ -42,12 +46,12 @@ class Inbox:
         self._consumer.subscribe([self._topic], self._on_assign, self._on_revoke)
 
     def fetch(self) -> list[Message]:
-        """Whatever has come. It waits a little for a first message, and never for a second."""
+        """Whatever has come, or nothing after a while: a short one, if there is work to commit."""
         if time.monotonic() > self._lag_due:
             self._measure_lag()
-        if (first := self._consumer.poll(0.2)) is None:
+        if (first := self._consumer.poll(LULL if self._done else IDLE)) is None:
             return []
-        messages = [first, *self._consumer.consume(MAX_BATCH - 1, 0)]
+        messages = [first, *self._consumer.consume(MAX_BATCH - 1, GATHER)]
         if any(map(Message.error, messages)):
             for error in filter(None, map(Message.error, messages)):
                 self._on_error(error)

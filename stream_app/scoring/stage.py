@@ -14,14 +14,14 @@ from stream_app.kafka.topics import tallies_topic
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import Batch, judge, try_out
 from stream_app.scoring.decode import Decoder
-from stream_app.scoring.inbox import MAX_BATCH, Inbox
+from stream_app.scoring.inbox import Inbox
 from stream_app.scoring.letters import Letter, dead_letter, letters, shorten
 from stream_app.scoring.models import Models
 from stream_app.scoring.outbox import Outbox
 from stream_app.scoring.parse import Rejection
 
-# Seconds between commits. Each costs a round of tallies, so under a backlog they are rarer.
-COMMIT_EVERY, UNDER_BACKLOG = 0.25, 1.0
+# Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
+IN_A_LULL, IN_A_FLOW = 0.25, 1.0
 log = logging.getLogger(__name__)
 
 
@@ -48,8 +48,7 @@ class Stage:
                     batch = self._inbox.as_batch(messages)
                     self._handle(batch, messages)
                 self._inbox.done(batch)
-            interval = UNDER_BACKLOG if len(messages) == MAX_BATCH else COMMIT_EVERY
-            if time.monotonic() - self._committed > interval:
+            if time.monotonic() - self._committed > (IN_A_FLOW if messages else IN_A_LULL):
                 self._commit()
         self._commit()
         self._inbox.leave()
