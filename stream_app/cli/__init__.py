@@ -14,7 +14,7 @@ from stream_app.terminal import printable
 
 EXTRAS = {
     "train": {"gensim", "matplotlib", "scipy", "sklearn", "spacy"},
-    "network": {"huggingface_hub", "jax", "optax", "safetensors", "tokenizers"},
+    "network": {"huggingface_hub", "jax", "onnxruntime", "optax", "tokenizers"},
 }
 
 

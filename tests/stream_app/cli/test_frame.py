@@ -1,11 +1,12 @@
+import re
 import subprocess
 import sys
-from importlib.metadata import version
+from importlib.metadata import requires, version
 
 import click
 import pytest
 
-from stream_app.cli import main
+from stream_app.cli import EXTRAS, main
 from tests.support.command import fervor
 
 COMMANDS = main.list_commands(click.Context(main))
@@ -44,6 +45,13 @@ def test_only_commands_are_commands(name):
     result = fervor(name)
     assert result.exit_code == 2
     assert "No such command" in result.stderr
+
+
+@pytest.mark.parametrize("extra", EXTRAS)
+def test_every_package_of_an_extra_leads_to_it(extra):
+    known = {"scikit-learn", *(name.replace("_", "-") for name in set().union(*EXTRAS.values()))}
+    wanted = [line for line in requires("fervor") if re.search(f"extra == .{extra}.", line)]
+    assert set() < {re.match(r"[\w-]+", line)[0] for line in wanted} <= known | {"fervor"}
 
 
 def test_a_missing_extra_is_named(tmp_path):
