@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stream_app.cli import examples, printable, tell
+from stream_app.cli import examples, tell
 from stream_app.cli.setting_options import CONNECTION, setting_options
 from stream_app.scoring.parse import REASONS
 from stream_app.settings import Settings
+from stream_app.terminal import printable
 
 if TYPE_CHECKING:
     from stream_app.dead_letters import DeadLetter

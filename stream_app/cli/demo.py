@@ -7,11 +7,11 @@ import click
 from fervor.files.layout import Layout
 from stream_app.cli import examples, tell
 from stream_app.cli.file_options import FILE, file_options, rate_option
-from stream_app.cli.setting_options import setting_options
+from stream_app.cli.setting_options import MODEL, setting_options
 from stream_app.settings import Settings
 
 # Only these are heeded, so that a demo never posts to the webhooks of a real deployment.
-HEEDED = ("model", "very_negative_threshold", "very_positive_threshold", "web_port")
+HEEDED = (*MODEL, "web_port")
 
 
 @click.command(

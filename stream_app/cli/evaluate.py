@@ -8,10 +8,10 @@ import click
 from fervor.files.layout import Layout
 from stream_app.cli import examples, tell, training_options
 from stream_app.cli.file_options import file_options
-from stream_app.cli.setting_options import setting_options
+from stream_app.cli.setting_options import MODEL, setting_options
+from stream_app.settings import Settings
 
 if TYPE_CHECKING:
-    from stream_app.settings import Settings
     from training.evaluation.quality import Evaluation
 
 
@@ -36,28 +36,24 @@ if TYPE_CHECKING:
     show_default=True,
     help="Find the threshold that gives this precision.",
 )
-@setting_options("model", "very_negative_threshold", "very_positive_threshold")
+@setting_options(*MODEL)
 @file_options
 def command(
     files: tuple[str, ...],
     as_json: bool,
     report: Path | None,
     precision: float,
-    settings: "Settings",
+    settings: Settings,
     layout: Layout,
 ) -> None:
     """Measure a model on rated reviews, and what each threshold would flag."""
     import msgspec
 
-    from fervor import Classifier
+    from stream_app.model import load_model
     from training.corpus import load
     from training.evaluation.quality import evaluate
 
-    model = Classifier.load(
-        settings.model,
-        very_negative_threshold=settings.very_negative_threshold,
-        very_positive_threshold=settings.very_positive_threshold,
-    )
+    model = load_model(settings)
     corpus = load(files, layout)
     evaluation, probabilities = evaluate(model, corpus, precision)
     if as_json:

@@ -7,7 +7,7 @@ import click
 from fervor.files.layout import Layout
 from stream_app.cli import examples, tell
 from stream_app.cli.file_options import FILE, file_options
-from stream_app.cli.setting_options import setting_options
+from stream_app.cli.setting_options import MODEL, setting_options
 from stream_app.settings import Settings
 
 
@@ -29,7 +29,7 @@ from stream_app.settings import Settings
     show_default=True,
 )
 @click.option("--explain", is_flag=True, help="Add the phrases that weighed most.")
-@setting_options("model", "very_negative_threshold", "very_positive_threshold")
+@setting_options(*MODEL)
 @file_options
 def command(
     file: str | None,
@@ -50,15 +50,11 @@ def command(
     # Imports and rows make millions of objects and next to no cycles: look for those rarely.
     gc.set_threshold(200_000)
 
-    from fervor import Classifier
+    from stream_app.model import load_model
     from stream_app.offline import output
     from stream_app.offline.scored import score
 
-    model = Classifier.load(
-        settings.model,
-        very_negative_threshold=settings.very_negative_threshold,
-        very_positive_threshold=settings.very_positive_threshold,
-    )
+    model = load_model(settings)
     if file is None:
         explain = explain or form == "table"
         # An argument that is not UTF-8 arrives with lone surrogates, which cannot be written.

@@ -10,6 +10,7 @@ from stream_app.settings import FIELDS, load
 
 Command = Callable[..., Any]
 
+MODEL = ("model", "very_negative_threshold", "very_positive_threshold")
 # What any client of the review topic needs.
 CONNECTION = (
     *(name for name in FIELDS if name.startswith(("broker", "tls", "sasl"))),

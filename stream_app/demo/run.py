@@ -19,7 +19,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.embedded import EmbeddedBroker
 from stream_app.kafka.feed import publish
 from stream_app.kafka.reader import Reader
-from stream_app.kafka.topics import all_topics
+from stream_app.kafka.topics import alert_topics, all_topics
 from stream_app.process import WorkerProcess, free_port
 from stream_app.settings import Settings
 
@@ -101,12 +101,7 @@ def _started(settings: Settings, screen: Screen) -> Iterator[Demo]:
             worker = WorkerProcess(settings, log, command)
             stack.callback(worker.kill)  # its broker goes too, so there is nothing to drain
             cluster = Cluster(settings)
-            topics = (
-                settings.very_negative_topic,
-                settings.very_positive_topic,
-                settings.spikes_topic,
-            )
-            alerts = stack.enter_context(Reader(cluster, *topics))
+            alerts = stack.enter_context(Reader(cluster, *alert_topics(settings).values()))
             worker.wait_until_ready()
         yield Demo(cluster, worker, alerts, screen)
 

@@ -3,6 +3,15 @@
 from stream_app.settings import Settings
 
 
+def alert_topics(settings: Settings) -> dict[str, str]:
+    """By the kind of alert. The two ends come first, in the order of their codes."""
+    return {
+        "very_negative": settings.very_negative_topic,
+        "very_positive": settings.very_positive_topic,
+        "spike": settings.spikes_topic,
+    }
+
+
 def tallies_topic(settings: Settings) -> str:
     """From the scoring stage to brand monitoring: one message for many reviews."""
     return f"{settings.group}.tallies"
@@ -17,9 +26,7 @@ def all_topics(settings: Settings) -> dict[str, dict[str, str]]:
     """Each topic's name, and the configuration that it is created with."""
     return {
         settings.reviews_topic: {},
-        settings.very_negative_topic: {},
-        settings.very_positive_topic: {},
-        settings.spikes_topic: {},
+        **{topic: {} for topic in alert_topics(settings).values()},
         settings.unscored_topic: {},
         settings.dead_letter_topic: {},
         tallies_topic(settings): {},

@@ -12,7 +12,7 @@ from aiokafka.errors import KafkaError
 
 from fervor.labels import ENDS
 from stream_app.brands.spike import Spike
-from stream_app.kafka.topics import tallies_topic
+from stream_app.kafka.topics import alert_topics, tallies_topic
 from stream_app.live.feed import Recent, latest
 from stream_app.live.guard import guard, is_loopback
 from stream_app.live.shares import Shares
@@ -34,11 +34,7 @@ class Trial(msgspec.Struct):
 class Live:
     def __init__(self, app: "FervorApp") -> None:
         self._app, settings = app, app.settings
-        topics = {
-            "spike": settings.spikes_topic,
-            "very_negative": settings.very_negative_topic,
-            "very_positive": settings.very_positive_topic,
-        }
+        topics = alert_topics(settings)
         self._recent = {kind: Recent(Alert if kind in ENDS else Spike) for kind in topics}
         self._tails = {
             kind: Tail(

@@ -13,6 +13,7 @@ from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssigno
 from aiokafka.errors import KafkaError
 
 from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.topics import alert_topics
 from stream_app.notify.notice import Notice, read_notice
 from stream_app.notify.routes import Destination, destinations
 from stream_app.notify.sender import Sender
@@ -45,11 +46,7 @@ class Courier(ConsumerRebalanceListener):
     async def run(self) -> None:
         settings, name = self._cluster.settings, self._destination.name
         kinds = {kind for route in self._destination.routes for kind in route.labels}
-        topics = {
-            "very_negative": settings.very_negative_topic,
-            "very_positive": settings.very_positive_topic,
-            "spike": settings.spikes_topic,
-        }
+        topics = alert_topics(settings)
         while True:
             consumer = self._cluster.async_consumer(
                 group=f"{settings.group}.notify.{name}",

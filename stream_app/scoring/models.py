@@ -3,6 +3,7 @@
 import logging
 
 from fervor import Classifier, storage
+from stream_app.model import load_model
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import try_out
 from stream_app.settings import Settings
@@ -32,11 +33,7 @@ class Models:
             metrics.RELOADS.labels("loaded").inc()
 
     def _load(self) -> Classifier:
-        model = Classifier.load(
-            self._settings.model,
-            very_negative_threshold=self._settings.very_negative_threshold,
-            very_positive_threshold=self._settings.very_positive_threshold,
-        )
+        model = load_model(self._settings)
         try_out(model)
         log.info("Loaded the model %s", model.version)
         metrics.MODEL.info({"version": model.version})

@@ -15,10 +15,11 @@ from stream_app.scoring import metrics
 from stream_app.scoring.batch import Batch, judge, try_out
 from stream_app.scoring.decode import Decoder
 from stream_app.scoring.inbox import Inbox
-from stream_app.scoring.letters import Letter, dead_letter, letters, shorten
+from stream_app.scoring.letters import Letter, dead_letter, letters
 from stream_app.scoring.models import Models
 from stream_app.scoring.outbox import Outbox
 from stream_app.scoring.parse import Rejection
+from stream_app.scoring.shortening import shorten
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
 IN_A_LULL, IN_A_FLOW = 0.25, 1.0
