@@ -4,8 +4,8 @@ import numpy as np
 
 from benchmarks.peer import DATA, Line
 from fervor import Classifier, storage
-from training.corpus import for_training, load
 from training.evaluation.metrics import END_NAMES, decisions
+from training.intake import for_training, load
 from training.papers.datasets import BLITZER
 from training.recipes import adapt
 

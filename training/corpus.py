@@ -1,35 +1,16 @@
-"""Rated reviews to learn from: loading, removing copies, and splitting."""
+"""Rated reviews to learn from, and the ways to choose among them."""
 
-import re
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from pathlib import Path
 
 import numpy as np
 
-from fervor.errors import FervorError
-from fervor.files.layout import Layout, Tell
-from fervor.files.reader import read_rated
 from fervor.files.values import stars
-from fervor.review import MAX_CHARACTERS, full_text
-from training.progress import say
+from fervor.review import full_text
+from training.titles import without_rating
 
-MIN_REVIEWS = 100
-MIN_PER_CLASS = 10
-
-_NUMBER = (
-    r"(?:[1-5](?:[.,]\d)?|one|two|three|four|five|une?|deux|trois|quatre|cinq|eine?|zwei|drei"
-    r"|vier|fünf|una|dos|tres|cuatro|cinco|due|tre|quattro|cinque)"
-)
-_STARS = r"(?:stars?|étoiles?|sterne?n?|estrellas?|stell[ae])"
-# Shops write "Five Stars" where a review has no title, or "5.0 out of 5 stars" before one.
-_RATING_IN_TITLE = re.compile(
-    rf"^\W*(?:{_NUMBER}[\s-]*{_STARS}|\d\d?\s*/\s*(?:5|10)|[★☆⭐]+)\W*$"
-    rf"|^\s*{_NUMBER}\s+(?:out of|von|sur|de|su)\s+5\s+{_STARS}\s*",
-    re.IGNORECASE,
-)
 _IGNORED_IN_COPIES = (string.whitespace + string.punctuation).encode()
 
 
@@ -56,9 +37,7 @@ class Corpus:
         scale: int = 5,
         name: str = "the reviews",
     ) -> "Corpus":
-        titles = [
-            title and _RATING_IN_TITLE.sub("", title) for title in titles or [""] * len(texts)
-        ]
+        titles = [title and without_rating(title) for title in titles or [""] * len(texts)]
         categories = np.ceil(ratings).clip(1, scale).astype(np.int16)
         folded = np.array([stars(rating, scale) for rating in range(1, scale + 1)], np.int8)
         joined = list(map(full_text, titles, texts))
@@ -129,19 +108,6 @@ class Corpus:
         return places[text_of]
 
 
-def load(paths: Iterable[str | Path], layout: Layout | None = None, tell: Tell = say) -> Corpus:
-    """Every rated review of some files and folders, copies included."""
-    parts = []
-    for path in _files(paths):
-        rated = read_rated(path, layout or Layout(), tell)
-        parts.append(
-            Corpus.of(
-                rated.texts, rated.ratings, titles=rated.titles, scale=rated.scale, name=path.name
-            )
-        )
-    return join(parts)
-
-
 def join(parts: Sequence[Corpus]) -> Corpus:
     first_sources = np.cumsum([0, *(len(part.names) for part in parts[:-1])], dtype=np.int32)
     sources = [part.sources + first for part, first in zip(parts, first_sources, strict=True)]
@@ -155,56 +121,6 @@ def join(parts: Sequence[Corpus]) -> Corpus:
         names=tuple(name for part in parts for name in part.names),
         scales=tuple(scale for part in parts for scale in part.scales),
     )
-
-
-def for_training(corpus: Corpus) -> Corpus:
-    """The distinct reviews that have a text to read. FervorError if they are not enough."""
-    readable = [0 < len(text.strip()) <= MAX_CHARACTERS for text in corpus.texts]
-    kept = corpus.take(np.array(readable, bool)).distinct()
-    say(
-        f"{len(kept):,} distinct reviews; left out {sum(readable) - len(kept):,} copies "
-        f"and {readable.count(False):,} that are empty or too long."
-    )
-    require_enough(kept)
-    return kept
-
-
-def require_enough(corpus: Corpus) -> None:
-    if len(corpus) < MIN_REVIEWS:
-        raise FervorError(
-            f"Too few examples: {len(corpus)} distinct rated reviews. Training needs at least "
-            f"{MIN_REVIEWS}, with {MIN_PER_CLASS} very negative and {MIN_PER_CLASS} very positive."
-        )
-    ends = {"very negative (1 star of 5)": 1, "very positive (5 stars of 5)": 5}
-    for end, star in ends.items():
-        if (count := np.count_nonzero(corpus.stars == star)) < MIN_PER_CLASS:
-            raise FervorError(
-                f"Only {count} of the {len(corpus):,} reviews are {end}. Training needs at least "
-                f"{MIN_PER_CLASS} of each class, very negative and very positive: add reviews "
-                f"with that rating, or give --scale if the top rating is not {max(corpus.scales)}."
-            )
-
-
-def at_most(corpus: Corpus, most: int, seed: int) -> Corpus:
-    """For a method whose memory would pass 8 GB on a million reviews."""
-    if len(corpus) > most:
-        say(f"Taking a random {most:,} of them. The default recipe, without --from, takes more.")
-    return corpus.sample(most, seed)
-
-
-def _files(paths: Iterable[str | Path]) -> Iterator[Path]:
-    for path in map(Path, paths):
-        if not path.is_dir():
-            yield path
-            continue
-        inside = [
-            file
-            for file in sorted(path.iterdir())
-            if file.is_file() and not file.name.lower().startswith((".", "readme"))
-        ]
-        if not inside:
-            raise FervorError(f"The folder {path} has no files. Give files of rated reviews.")
-        yield from inside
 
 
 def _key(text: str, with_title: str) -> int:

@@ -50,8 +50,8 @@ def command(
     import msgspec
 
     from stream_app.model import load_model
-    from training.corpus import load
     from training.evaluation.quality import evaluate
+    from training.intake import load
 
     model = load_model(settings)
     corpus = load(files, layout)

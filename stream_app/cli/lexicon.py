@@ -47,7 +47,7 @@ def command(
 
     Each file is one corpus, and a word's weight is its mean over the corpora.
     """
-    from training.corpus import load
+    from training.intake import load
     from training.lexicon import build_lexicons, count_reviews
     from training.lexicon_files import read_counts, write_lexicons
 

@@ -60,7 +60,7 @@ def command(
         raise click.UsageError("Give only one of --from, --recipe paper or lexicon, and --network.")
 
     from fervor import storage
-    from training.corpus import for_training, load
+    from training.intake import for_training, load
 
     storage.check_target(out)
     about: dict[str, Any] = {"recipe": recipe, "seed": seed}

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from fervor.errors import FervorError
 from tests.support import rated
-from training.corpus import Corpus, for_training, load
+from training.corpus import Corpus
+from training.intake import for_training, load
 
 
 @pytest.mark.parametrize(

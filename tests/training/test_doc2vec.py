@@ -3,7 +3,7 @@ from sklearn.preprocessing import normalize
 
 from tests.support import needs, rated
 from training import doc2vec
-from training.corpus import load
+from training.intake import load
 from training.vocabulary import build_vocabulary
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from fervor.errors import FervorError
 from fervor.files.layout import Layout, tell_nobody
-from training.corpus import Corpus, load
+from training.corpus import Corpus
+from training.intake import load
 
 BLITZER = ("books", "dvd", "electronics", "kitchen")
 MOVIES = "imdb.jsonl.gz"

@@ -10,9 +10,10 @@ import numpy as np
 
 from fervor.bundle import Bundle, LastLayer
 from fervor.errors import FervorError
-from training.corpus import Corpus, at_most, require_enough
+from training.corpus import Corpus
 from training.evaluation.metrics import END_NAMES
 from training.features import FeatureRows, blank_layer, extract
+from training.intake import at_most, require_enough
 from training.progress import say, step
 from training.recipes.refit import Figures, Refit, Validation
 from training.scaling import DENSE, Scaling, side_by_side

@@ -5,9 +5,10 @@ from sklearn.svm import LinearSVC
 
 from fervor.bundle import Bundle, Extractor, LastLayer, Ngrams
 from fervor.kernel.tables import COUNTED, COUNTS
-from training.corpus import Corpus, at_most
+from training.corpus import Corpus
 from training.doc2vec import word_vectors
 from training.features import FeatureRows, blank_layer, extract
+from training.intake import at_most
 from training.lexicon import Lexicons, flags, word_flags
 from training.ngrams import common_pairs, ngram_counts, paper_idf
 from training.progress import step
