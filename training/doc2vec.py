@@ -8,12 +8,12 @@ function of the mean of those rows. A ridge regression finds that function.
 import numpy as np
 from gensim.models import doc2vec as gensim
 from gensim.models.doc2vec_inner import train_document_dbow
-from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
 from fervor.bundle import DOC2VEC_SIZE, Doc2Vec
 from fervor.vocabulary import Tokens
+from training.features import mean_vectors
 from training.progress import step
 
 EPOCHS = 20
@@ -55,10 +55,8 @@ def compile_table(model: gensim.Doc2Vec, documents: list[np.ndarray], words: int
     weights = np.zeros(words)
     weights[seen] = model.wv.expandos["sample_int"] / 2**32
 
-    ids = np.concatenate(documents)
     offsets = np.cumsum([0, *map(len, documents)])
-    shares = sparse.csr_array((weights[ids], ids, offsets), shape=(len(documents), words))
-    means = normalize(shares, norm="l1") @ rows
+    means = mean_vectors(Doc2Vec(rows, weights), np.concatenate(documents), offsets)
     ridge = Ridge(alpha=1e-3).fit(means, normalize([_infer(model, ids) for ids in documents]))
     # The map is affine and the shares sum to one, so it can be applied to the rows instead.
     vectors = ridge.predict(rows) * (weights > 0)[:, None]

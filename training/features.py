@@ -9,7 +9,6 @@ from scipy import sparse
 from fervor.bundle import Bundle, Doc2Vec, Extractor, LastLayer
 from fervor.classifier import Classifier
 from fervor.kernel.tables import LEXICON, NETWORK
-from fervor.vocabulary import Tokens
 from training.ngrams import ngram_rows
 
 
@@ -38,7 +37,7 @@ def extract(extractor: Extractor, texts: Sequence[str]) -> FeatureRows:
     tokens = extractor.vocabulary.encode(texts)
     return FeatureRows(
         ngrams=ngram_rows(tokens, len(extractor.vocabulary), extractor.ngrams),
-        doc2vec=_mean_vectors(extractor.doc2vec, tokens),
+        doc2vec=mean_vectors(extractor.doc2vec, tokens.ids, tokens.offsets),
         lexicon=answers[:, LEXICON:NETWORK].astype(np.float32),
         network=answers[:, NETWORK:].astype(np.float32),
         readable=~np.isnan(answers[:, 0]),
@@ -56,10 +55,9 @@ def blank_layer(extractor: Extractor) -> LastLayer:
     )
 
 
-def _mean_vectors(doc2vec: Doc2Vec, tokens: Tokens) -> np.ndarray:
-    shares = sparse.csr_matrix(
-        (doc2vec.weights[tokens.ids].astype(np.float32), tokens.ids, tokens.offsets),
-        shape=(len(tokens), len(doc2vec.weights)),
-    )
+def mean_vectors(doc2vec: Doc2Vec, ids: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """For each text, the weighted mean of its words' vectors, in the weights' precision."""
+    weights = doc2vec.weights
+    shares = sparse.csr_matrix((weights[ids], ids, offsets), (len(offsets) - 1, len(weights)))
     totals = np.asarray(shares.sum(axis=1))
-    return shares @ doc2vec.vectors.astype(np.float32) / np.where(totals, totals, 1)
+    return shares @ doc2vec.vectors.astype(weights.dtype) / np.where(totals, totals, 1)

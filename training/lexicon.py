@@ -21,6 +21,7 @@ from training.vocabulary import build_vocabulary
 
 CUT = 1e-8  # a term whose D is no further from zero has no polarity
 MAX_WORDS = 50_000
+MIN_LEXICON_COUNT = 50  # `min_count` for a lexicon that a model is fitted to
 
 Lexicon = dict[Term, float]
 

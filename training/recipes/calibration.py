@@ -8,26 +8,11 @@ from sklearn.linear_model import LogisticRegression
 
 from fervor.bundle import Bundle, Extractor, LastLayer
 from training.corpus import Corpus
-from training.evaluation.metrics import END_NAMES, average_precision, decisions
+from training.evaluation.metrics import END_NAMES
 from training.features import extract
-from training.progress import say
+from training.recipes.holding_out import report
 
-HELD_OUT = 0.2
-MOST_HELD_OUT = 20_000
 LEAST_SLOPE = 0.05  # a handful of held-out reviews could otherwise turn the classifier around
-
-
-def split(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
-    return corpus.split(min(HELD_OUT, MOST_HELD_OUT / len(corpus)), seed)
-
-
-def report(name: str, truth: np.ndarray, values: np.ndarray, flagged: np.ndarray) -> None:
-    """Tells how one end does on the held-out reviews."""
-    say(
-        f"{name}, on {len(truth):,} held-out reviews: "
-        f"F1 {decisions(truth, flagged).f1:.3f}, "
-        f"average precision {average_precision(truth, values):.3f}"
-    )
 
 
 def calibrated(extractor: Extractor, margins: LastLayer, held_out: Corpus) -> Bundle:

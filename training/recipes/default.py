@@ -8,12 +8,11 @@ from training.corpus import Corpus
 from training.doc2vec import word_vectors
 from training.evaluation.metrics import END_NAMES, average_precision, best_threshold
 from training.features import FeatureRows, blank_layer, extract
-from training.lexicon import word_flags
+from training.lexicon import MIN_LEXICON_COUNT, word_flags
 from training.ngrams import common_pairs, ngram_rows
 from training.progress import step
-from training.recipes import calibration
+from training.recipes import holding_out
 from training.recipes.blend import Directions, blend, dense_directions, ngram_directions
-from training.recipes.paper import MIN_LEXICON_COUNT
 from training.tagging import tag_words
 from training.titles import with_some_titles
 from training.vocabulary import build_vocabulary
@@ -28,7 +27,7 @@ def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: boo
         from training.network.distilling import train_network
 
     rng = np.random.default_rng(seed)
-    corpus, held_out = calibration.split(corpus, seed)
+    corpus, held_out = holding_out.split(corpus, seed)
     with step("Finding the words and pairs"):
         vocabulary = build_vocabulary(corpus.texts)
         tokens = vocabulary.encode(with_some_titles(corpus, rng))
@@ -80,7 +79,7 @@ def _finish(
     for name, (truth, probabilities), threshold in zip(
         END_NAMES, ends, (negative, positive), strict=True
     ):
-        calibration.report(name, truth, probabilities, probabilities >= threshold)
+        holding_out.report(name, truth, probabilities, probabilities >= threshold)
     # What each group of features adds, kept in the manifest.
     figures = {"all": precisions(set(directions))}
     for group in directions:

@@ -11,7 +11,7 @@ from training.corpus import Corpus
 from training.features import blank_layer
 from training.lexicon import word_flags
 from training.progress import step
-from training.recipes import calibration
+from training.recipes import calibration, holding_out
 from training.tagging import tag_words
 from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes
@@ -21,7 +21,7 @@ TIE_BREAK = 2.0**-15
 
 
 def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None) -> Bundle:
-    corpus, held_out = calibration.split(corpus, seed)
+    corpus, held_out = holding_out.split(corpus, seed)
     with step("Finding the words"):
         vocabulary = build_vocabulary(corpus.texts)
         tokens = vocabulary.encode(corpus.texts)

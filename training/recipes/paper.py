@@ -9,23 +9,22 @@ from training.corpus import Corpus
 from training.doc2vec import word_vectors
 from training.features import FeatureRows, blank_layer, extract
 from training.intake import at_most
-from training.lexicon import Lexicons, flags, word_flags
+from training.lexicon import MIN_LEXICON_COUNT, Lexicons, flags, word_flags
 from training.ngrams import common_pairs, ngram_counts, paper_idf
 from training.progress import step
-from training.recipes import calibration
+from training.recipes import calibration, holding_out
 from training.scaling import Scaling, side_by_side
 from training.tagging import tag_words
 from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes
 
 MIN_TEXTS = 4  # that an n-gram must be in, as in the paper
-MIN_LEXICON_COUNT = 50
 MOST_PAIRS = 300_000
 MOST_REVIEWS = 200_000
 
 
 def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None) -> Bundle:
-    corpus, held_out = calibration.split(at_most(corpus, MOST_REVIEWS, seed), seed)
+    corpus, held_out = holding_out.split(at_most(corpus, MOST_REVIEWS, seed), seed)
     extractor = build_extractor(corpus, seed=seed, spacy_pipeline=spacy_pipeline)
     with step("Fitting the SVMs"):
         layer = margins(extractor, extract(extractor, corpus.texts), corpus.ends, seed)

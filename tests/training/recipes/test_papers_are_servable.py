@@ -9,7 +9,7 @@ from tests.support import rated
 from training import lexicon
 from training.corpus import Corpus
 from training.papers import supervised_experiment
-from training.recipes import calibration, paper
+from training.recipes import holding_out, paper
 from training.recipes import lexicon as lexicon_recipe
 
 TRAIN, TEST = rated.corpus(500), rated.corpus(500, seed=1)
@@ -26,7 +26,7 @@ def served(bundle, folder, texts):
 def test_the_paper_recipe_decides_as_the_experiments_svm(tmp_path):
     bundle = paper.train(TRAIN, seed=0, spacy_pipeline=None)
     fits = supervised_experiment.predictions(
-        bundle.extractor, calibration.split(TRAIN, seed=0)[0], TEST, seed=0
+        bundle.extractor, holding_out.split(TRAIN, seed=0)[0], TEST, seed=0
     )
     expected = [
         flagged for _, row, flagged in fits if row == "SVM: 1g2g TF-IDF + Doc2Vec + lexicon"
