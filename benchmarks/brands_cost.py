@@ -7,21 +7,14 @@ import contextlib
 import json
 import random
 import sys
-import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
 from benchmarks.peer import Line
-from benchmarks.worker_rig import Rig, messages
-from stream_app.kafka.cluster import Cluster
-from stream_app.kafka.embedded import EmbeddedBroker
-from stream_app.kafka.feed import Progress
-from stream_app.kafka.topics import all_topics
-from stream_app.process import WORKER, WorkerProcess, free_port
-from stream_app.settings import Settings
+from benchmarks.worker_rig import messages, rig
+from stream_app.process import WorkerProcess
 from tests.support.receiver import Receiver
 
 BARE = (sys.executable, "-m", "benchmarks.brands_cost")
@@ -30,7 +23,7 @@ BACKLOG = 32_000  # as many medium reviews as the embedded broker holds
 
 def run(quick: bool) -> list[Line]:
     lines = []
-    with Receiver() as receiver, _rig(BARE) as bare:
+    with Receiver() as receiver, rig(BARE) as bare:
         cases: dict[str, tuple[int, bool, dict[str, Any]]] = {
             "200 brands": (200, False, {}),
             "5,000 brands": (5000, False, {}),
@@ -43,13 +36,13 @@ def run(quick: bool) -> list[Line]:
             ),
         }
         for name, (brands, watched, settings) in cases.items():
-            with _rig(WORKER, **settings) as full, contextlib.ExitStack() as stack:
+            with rig(**settings) as full, contextlib.ExitStack() as stack:
                 if watched:
                     stack.enter_context(_viewer(full.workers[0]))
                 rounds = []
                 for number in range(3 if quick else 9):  # in turns, to meet the same machine
                     values = _backlog(brands, number)
-                    rounds.append([rig.work_off(values)[0] for rig in (full, bare)])
+                    rounds.append([each.work_off(values)[0] for each in (full, bare)])
                     receiver.requests.clear()
             ours, peer = (BACKLOG * len(s) / sum(s) for s in zip(*rounds[1:], strict=True))
             lines.append(Line(f"worker with {name}", "reviews/CPU s", ours, peer, "0.85x"))
@@ -62,21 +55,6 @@ def _backlog(brands: int, number: int) -> list[bytes]:
         json.dumps(json.loads(value) | {"brand": f"Brand {chance.randrange(brands)}"}).encode()
         for value in messages("medium", BACKLOG, number * BACKLOG)
     ]
-
-
-@contextlib.contextmanager
-def _rig(command: Sequence[str], **changes: Any) -> Iterator[Rig]:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        EmbeddedBroker(all_topics(Settings()), Settings.partitions) as broker,
-    ):
-        settings = Settings(broker=broker.address, web_port=free_port(), **changes)
-        cluster = Cluster(settings)
-        with (
-            WorkerProcess(settings, Path(folder, "log"), command) as worker,
-            contextlib.closing(Progress(cluster)) as progress,
-        ):
-            yield Rig(cluster, progress, [worker.wait_until_ready()])
 
 
 @contextlib.contextmanager

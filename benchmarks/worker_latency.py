@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from benchmarks.peer import Line
-from benchmarks.worker_rig import Rig, messages, rig
+from benchmarks.worker_rig import PEER, Rig, messages, rig
 from stream_app.kafka.reader import Reader
 
 RATE = 5000
@@ -24,7 +24,7 @@ def run(quick: bool) -> list[Line]:
     values = messages("medium", RATE * (4 if quick else 20))
     with rig() as running:
         ours = _milliseconds(running, values)
-    with rig(peer=[]) as running:
+    with rig(PEER) as running:
         peer = _milliseconds(running, values)
     return [
         Line(f"review to alert, p{p}", "ms", np.percentile(ours, p), np.percentile(peer, p), target)

@@ -1,9 +1,10 @@
 """The worker's peers: a bare batch loop with `json` and fastText, and one that only passes on.
 
-python -m benchmarks.worker_peer BROKER [FASTTEXT_MODEL]
+FERVOR_BROKER=ADDRESS python -m benchmarks.worker_peer [FASTTEXT_MODEL]
 """
 
 import json
+import os
 import sys
 from typing import Any
 
@@ -14,11 +15,11 @@ from benchmarks.peer import for_fasttext
 TOPICS = {"__label__1": "alerts.very-negative", "__label__5": "alerts.very-positive"}
 
 
-def main(broker: str, model_path: str | None = None) -> None:
+def main(model_path: str | None = None) -> None:
     import fasttext
 
     model = fasttext.load_model(model_path) if model_path else None
-    connection = {"bootstrap.servers": broker, "socket.nagle.disable": True}
+    connection = {"bootstrap.servers": os.environ["FERVOR_BROKER"], "socket.nagle.disable": True}
     producer = Producer(connection)
     consumer = Consumer(
         connection

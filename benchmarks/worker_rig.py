@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from confluent_kafka import TopicPartition
 
@@ -26,19 +27,18 @@ PEER = (sys.executable, "-m", "benchmarks.worker_peer")
 
 
 def messages(length: str, count: int, first_id: int = 0) -> list[bytes]:
-    """Real reviews as JSON, each with an id, one of 200 brands, a time and a rating.
+    """Real reviews as JSON, each with an id, one of 200 brands, its own time and a rating.
 
     Each length has its own brands, or a change of length would be a spike for all of them.
     """
     chance = random.Random(first_id)
-    now = datetime.now(UTC).isoformat(timespec="seconds")
     return [
         json.dumps(
             {
                 "id": f"r{n}",
                 "text": review["text"],
                 "brand": f"{length} {chance.randrange(200)}",
-                "time": now,
+                "time": datetime.now(UTC).isoformat(),
                 "rating": stars(review),
             }
         ).encode()
@@ -90,22 +90,20 @@ class Rig:
 
 
 @contextlib.contextmanager
-def rig(peer: Sequence[str] | None = None, workers: int = 1, partitions: int = 8) -> Iterator[Rig]:
-    """Workers with default settings, or the peer with these arguments, once they are at work."""
+def rig(
+    command: Sequence[str] = WORKER, workers: int = 1, partitions: int = 8, **changes: Any
+) -> Iterator[Rig]:
+    """Workers with default settings but for `changes`, or a peer, once they are at work."""
     with contextlib.ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "log")
         broker = stack.enter_context(EmbeddedBroker(all_topics(Settings()), partitions))
-        cluster = Cluster(Settings(broker=broker.address))
-        command = WORKER if peer is None else (*PEER, broker.address, *peer)
-        started = [
-            WorkerProcess(
-                Settings(broker=broker.address, web_port=free_port()), folder / "log", command
-            )
-            for _ in range(workers)
-        ]
-        for worker in started:
-            stack.callback(worker.kill)
-        if peer is None:
+        settings = Settings(broker=broker.address, **changes)
+        cluster, started = Cluster(settings), []
+        for _ in range(workers):
+            own = dataclasses.replace(settings, web_port=free_port())
+            started.append(WorkerProcess(own, log, command))
+            stack.callback(started[-1].kill)
+        if command[: len(PEER)] != PEER:
             for worker in started:
                 worker.wait_until_ready()
         running = Rig(cluster, stack.enter_context(contextlib.closing(Progress(cluster))), started)
