@@ -5,6 +5,7 @@ So msgspec encodes the struct once, with a hole for each column, and a kernel fi
 every row. Strings are msgspec's work too: the kernel only copies them, and writes digits.
 """
 
+import itertools
 from typing import Any
 
 import msgspec
@@ -23,7 +24,7 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 class Encoded:
     """A column whose row `n` is `data[bounds[n]:bounds[n + 1]]`, less the last byte."""
 
-    def __init__(self, data: bytes, bounds: np.ndarray, frame: bytes = b"%c") -> None:
+    def __init__(self, data: bytes | memoryview, bounds: np.ndarray, frame: bytes = b"%c") -> None:
         self.data, self.bounds, self.hole = data, bounds, frame % ENCODED
 
 
@@ -45,10 +46,10 @@ def lists(items: msgspec.Struct, sizes: np.ndarray) -> Any:
 def encode_rows(shape: msgspec.Struct) -> list[bytes]:
     """It needs a column of each kind. A field that is no column is the same in every row."""
     data, bounds = _encode(shape)
-    return [data[a:b] for a, b in zip(bounds[:-1].data, (bounds[1:] - 1).data, strict=True)]
+    return [data[a : b - 1].tobytes() for a, b in itertools.pairwise(bounds.tolist())]
 
 
-def _encode(shape: msgspec.Struct) -> tuple[bytes, np.ndarray]:
+def _encode(shape: msgspec.Struct) -> tuple[memoryview, np.ndarray]:
     """The rows, each with a comma after it, and their bounds."""
     numbers, bounds, data = [], [], bytearray()
 
@@ -66,7 +67,7 @@ def _encode(shape: msgspec.Struct) -> tuple[bytes, np.ndarray]:
     rows, longest = table.shape[1], len(template) + _LONGEST_NUMBER * len(table)
     out, ends = np.empty(len(data) + rows * longest, np.uint8), np.zeros(rows + 1, np.int64)
     _fill(template, holes, table, np.frombuffer(data, np.uint8), np.array(bounds), out, ends)
-    return out[: ends[-1]].tobytes(), ends
+    return out[: ends[-1]].data, ends
 
 
 @entry

@@ -13,7 +13,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import Batch
 
-MAX_BATCH = 1000  # more would not stay in the processor's cache
+MAX_BATCH = 2000
 LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
 # And for the rest. Each batch costs a request for every partition that it has alerts for, so under
 # a steady flow, slivers of batches would slow both the worker and the broker.
