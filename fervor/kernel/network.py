@@ -20,7 +20,7 @@ CASES = (UPPERCASE | ELONGATED) + 1
 ATTENTION_LIMIT = 4.0
 POOLED_UNIT = 128  # a pooled activation of 1, as an integer
 _POOLED_MOST = 8191
-_AHEAD = 8  # tokens between sending for a word's filters and needing them
+_AHEAD = 16  # tokens between sending for a word's filters and needing them
 _SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
 
 # The rows of `Tables.vectors`. FIRST, LAST and PROGRESS weigh what `place` gives.

@@ -5,18 +5,14 @@ from numba import float32, uint64
 
 from fervor.kernel.jit import entry, step
 from fervor.kernel.table import look_up
-from fervor.kernel.words import ID_BITS, UNKNOWN, longest
+from fervor.kernel.words import ID_BITS, UNKNOWN
 
 
 @step
-def find_pairs(
-    ids: np.ndarray, count: int, table: np.ndarray, keys: np.ndarray, pairs: np.ndarray
-) -> None:
-    """Write the column of the pair that ends at each token, or 0. `keys` is room to work in."""
-    before = uint64(UNKNOWN)
-    for at in range(uint64(count)):
-        keys[at], before = before << uint64(ID_BITS) | uint64(ids[at]), uint64(ids[at])
-    look_up(table, keys, count, pairs)
+def pair_key(ids: np.ndarray, at: int) -> int:
+    """Of the pair that ends at a token. Looked up, it gives the pair's column, or 0."""
+    before = ids[at - uint64(1)] if at else UNKNOWN
+    return uint64(before) << uint64(ID_BITS) | uint64(ids[at])
 
 
 @step
@@ -52,8 +48,10 @@ def sum_tf_idf(
 
 @entry
 def find_all_pairs(ids: np.ndarray, offsets: np.ndarray, table: np.ndarray) -> np.ndarray:
-    pairs, keys = np.empty(len(ids), np.int32), np.empty(longest(offsets), np.uint64)
+    pairs = np.empty(len(ids), np.int32)
     for row in range(len(offsets) - 1):
         start = offsets[row]
-        find_pairs(ids[start:], offsets[row + 1] - start, table, keys, pairs[start:])
+        own = ids[start : offsets[row + 1]]
+        for at in range(len(own)):
+            pairs[start + at] = look_up(table, pair_key(own, uint64(at)))
     return pairs

@@ -15,9 +15,11 @@ from fervor.kernel import tables as layout
 from fervor.kernel.evidence import characters, weigh_tokens, write_phrases
 from fervor.kernel.jit import entry, step
 from fervor.kernel.lanes import full, load, store, total
+from fervor.kernel.machine import prefetch
 from fervor.kernel.network import CHANNELS, run_network
-from fervor.kernel.ngrams import find_pairs, sum_tf_idf, sum_weights
+from fervor.kernel.ngrams import pair_key, sum_tf_idf, sum_weights
 from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
+from fervor.kernel.table import look_up, send_for
 from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables
 from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
 from fervor.labels import NEITHER, VERY_NEGATIVE, VERY_POSITIVE
@@ -112,12 +114,18 @@ def _read(
 
 @step
 def _score(tables: Tables, tokens: Scanned, work: Work, count: int, answers: np.ndarray) -> None:
-    find_pairs(work.ids, count, tables.pairs, tokens.keys, work.pairs)
-    words = _sum_rows(tables, tokens, work, count)
-    negative, positive, scale = _ngrams(tables, work, count)
+    # The network is arithmetic and the rest is look-ups, so it runs while those are on their way.
+    for at in range(uint64(count)):
+        send_for(tables.pairs, pair_key(work.ids, at))
+        prefetch(tables.rows, work.ids[at] * ROW)
     if len(tables.filters):
         outputs = work.dense[2 * COUNTS :]
         run_network(tables, work.ids, tokens.shapes, count, work.layer_inputs, outputs)
+    for at in range(uint64(count)):
+        work.pairs[at] = look_up(tables.pairs, pair_key(work.ids, at))
+        prefetch(tables.ngram_weights, 2 * work.pairs[at])
+    words = _sum_rows(tables, tokens, work, count)
+    negative, positive, scale = _ngrams(tables, work, count)
     negative += _other_log_odds(tables, work, VERY_NEGATIVE)
     positive += _other_log_odds(tables, work, VERY_POSITIVE)
     answers[0], answers[1] = 1 / (1 + np.exp(-negative)), 1 / (1 + np.exp(-positive))

@@ -4,7 +4,7 @@ A slot holds 36 bits of the key above 28 of the value, so a look-up touches one 
 """
 
 import numpy as np
-from numba import uint64
+from numba import int32, uint64
 
 from fervor.kernel.jit import entry, step
 from fervor.kernel.machine import prefetch
@@ -29,12 +29,15 @@ def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 
 
 @step
-def look_up(table: np.ndarray, keys: np.ndarray, count: int, values: np.ndarray) -> None:
-    """Write each key's value, or 0. All slots are sent for first, so their cache misses overlap."""
-    for at in range(uint64(count)):
-        prefetch(table, _home(table, keys[at]))
-    for at in range(uint64(count)):
-        values[at] = table[_slot(table, keys[at])] & _VALUE
+def send_for(table: np.ndarray, key: int) -> None:
+    """Start fetching a key's slot. Done for all keys first, it lets their cache misses overlap."""
+    prefetch(table, _home(table, key))
+
+
+@step
+def look_up(table: np.ndarray, key: int) -> int:
+    """The key's value, or 0."""
+    return int32(table[_slot(table, key)] & _VALUE)
 
 
 @step

@@ -5,7 +5,7 @@ from numba import int64, uint64
 
 from fervor.kernel.jit import entry, step
 from fervor.kernel.scan import CAPITALISED, NUMBER, WORD, Scanned, room_to_scan, scan
-from fervor.kernel.table import look_up
+from fervor.kernel.table import look_up, send_for
 
 # A value in the table of spellings: the word's id, and above it how native the spelling is.
 UNKNOWN = 0
@@ -24,10 +24,11 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
     Names are the unknown word too. A run of unknown tokens becomes one, with no case, so that
     "Ana", "IKEA" and "Acme Widgets" all read alike and cannot sway a score.
     """
-    look_up(table, tokens.keys, count, ids)
+    for at in range(uint64(count)):
+        send_for(table, tokens.keys[at])
     kept, nativeness = uint64(0), 0
     for at in range(uint64(count)):
-        value, shape = ids[at], tokens.shapes[at]
+        value, shape = look_up(table, tokens.keys[at]), tokens.shapes[at]
         if value:
             nativeness += (value >> ID_BITS) - NEUTRAL
         elif shape & WORD and not shape & NUMBER:
