@@ -10,12 +10,12 @@ import msgspec
 from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.scoring.parse import MAX_DEPTH, Rejection, parse
+from stream_app.scoring.paths import MISSING, find, quick_reader
 from stream_app.scoring.times import settle_times
 from stream_app.settings import Settings
 
 MAX_NAME = 256  # characters of a brand or an id; the rest is cut
 MAX_URL = 4096  # a longer one is left out
-MISSING: Any = object()
 Name = Annotated[str, msgspec.Meta(max_length=MAX_NAME)]
 
 
@@ -34,8 +34,7 @@ class Decoder:
         self._paths = {
             name: getattr(settings, f"{name}_field") for name in Review.__struct_fields__
         }
-        self._usual = all(name == path for name, path in self._paths.items())
-        self._decode_usual = msgspec.json.Decoder(Usual).decode
+        self._decode_usual = quick_reader(Usual, self._paths)
         self._stars = functools.lru_cache(1024)(lambda value: stars(value, settings.rating_scale))
 
     def decode(
@@ -52,7 +51,7 @@ class Decoder:
                 others[row] = None
                 continue
             try:
-                review: Any = self._decode_usual(value) if self._usual else None
+                review = self._decode_usual(value)
             except (msgspec.DecodeError, UnicodeError, RecursionError):
                 review = None
             # msgspec skips unknown fields, so ask whether there is room in them for deep nesting.
@@ -74,7 +73,7 @@ class Decoder:
         document = parse(value)
         if isinstance(document, str):
             return Review(document)
-        found = {name: _find(document, path) for name, path in self._paths.items()}
+        found = {name: find(document, path) for name, path in self._paths.items()}
         if not isinstance(found["text"], str | None):
             raise _no_text(document, self._paths["text"], found["text"])
         id, brand, url = _string(found["id"]), _string(found["brand"]), _string(found["url"])
@@ -91,21 +90,6 @@ class Decoder:
 
 def _nests(value: bytes) -> bool:
     return value.count(b"{") + value.count(b"[") > MAX_DEPTH
-
-
-def _find(document: dict[str, Any], path: str) -> Any:
-    """The value at a path such as payload.body or items.0.text."""
-    if path in document:
-        return document[path]
-    node: Any = document
-    for step in path.split("."):
-        if isinstance(node, dict):
-            node = node.get(step, MISSING)
-        elif isinstance(node, list) and step.isdecimal() and int(step) < len(node):
-            node = node[int(step)]
-        else:
-            return MISSING
-    return node
 
 
 def _string(value: Any, longest: float = math.inf) -> str | None:

@@ -5,7 +5,7 @@ import math
 
 import msgspec
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fervor.review import Review
@@ -159,6 +159,31 @@ def test_no_optional_field_costs_the_review_and_both_ways_of_reading_agree(text,
     value = json.dumps({"text": text, **fields}).encode()
     assert decode(value).text == text
     assert decode(value) == decode(codecs.BOM_UTF8 + value)
+
+
+PATHS = ["a", "b", "a.b", "a.c", "a.b.c", "b.0", "text", "brand", 'quo"te']
+keys = st.sampled_from([*PATHS, "c", "0"])
+documents = st.dictionaries(
+    keys,
+    st.recursive(
+        st.sampled_from(["Hi", "Acme", 7, None]),
+        lambda inner: st.dictionaries(keys, inner, min_size=1) | st.lists(inner, max_size=1),
+    ),
+)
+
+
+@settings(seeded, max_examples=500)
+@given(documents, st.sampled_from(PATHS), st.sampled_from(PATHS))
+@example({"a": {"b": "Hi", "c": "Acme"}}, "a.b", "a.c")
+@example({"a": {"b": "Hi"}, "a.b": "Acme"}, "a.b", "brand")
+@example({"a": {"b": "Hi"}, "a.b": None}, "a.b", "brand")
+def test_both_ways_of_reading_agree_wherever_the_fields_lie(document, text, brand):
+    value = json.dumps(document).encode()
+    quick, careful = (
+        decode(start + value, text_field=text, brand_field=brand)
+        for start in (b"", codecs.BOM_UTF8)
+    )
+    assert vars(quick) == vars(careful) if isinstance(quick, Rejection) else quick == careful
 
 
 @seeded
