@@ -11,7 +11,7 @@ BACKLOGS = {"short": 60_000, "medium": 32_000, "long": 10_000}
 
 def run(quick: bool) -> list[Line]:
     lines, sent = [], 0
-    with rig() as ours, rig((*PEER, str(fasttext_model()))) as peer:
+    with rig() as ours, rig((*PEER, "10", str(fasttext_model()))) as peer:
         for length, count in BACKLOGS.items():
             seconds = []
             for _ in range(1 if quick else 5):  # in turns, so that both meet the same machine

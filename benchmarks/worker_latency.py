@@ -1,6 +1,7 @@
 """From a review's sending to its alert's arrival, at 5,000 reviews a second."""
 
 import time
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from benchmarks.peer import Line
 from benchmarks.worker_rig import PEER, Rig, messages, rig
 from stream_app.kafka.reader import Reader
+from stream_app.process import WORKER
 
 RATE = 5000
 
@@ -22,14 +24,20 @@ class Arrival(msgspec.Struct):
 
 def run(quick: bool) -> list[Line]:
     values = messages("medium", RATE * (4 if quick else 20))
-    with rig() as running:
-        ours = _milliseconds(running, values)
-    with rig(PEER) as running:
-        peer = _milliseconds(running, values)
+    # The embedded broker sits out a fetch's whole wait, and the worker's is 10 ms.
+    commands = WORKER, (*PEER, "1"), (*PEER, "10")
+    rounds = [[_percentiles(each, values) for each in commands] for _ in range(1 if quick else 3)]
+    ours, eager, patient = np.median(rounds, axis=0)
     return [
-        Line(f"review to alert, p{p}", "ms", np.percentile(ours, p), np.percentile(peer, p), target)
-        for p, target in [(50, ""), (99, "at most 15 ms more")]
+        Line(f"review to alert, {name}, the loop's wait {wait} ms", "ms", ours[n], peer[n], target)
+        for wait, peer in [(1, eager), (10, patient)]
+        for n, (name, target) in enumerate([("p50", ""), ("p99", "at most 15 ms more")])
     ]
+
+
+def _percentiles(command: Sequence[str], values: list[bytes]) -> np.ndarray:
+    with rig(command) as running:
+        return np.percentile(_milliseconds(running, values), [50, 99])
 
 
 def _milliseconds(running: Rig, values: list[bytes]) -> list[float]:

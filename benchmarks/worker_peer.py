@@ -1,6 +1,6 @@
 """The worker's peers: a bare batch loop with `json` and fastText, and one that only passes on.
 
-FERVOR_BROKER=ADDRESS python -m benchmarks.worker_peer [FASTTEXT_MODEL]
+FERVOR_BROKER=ADDRESS python -m benchmarks.worker_peer FETCH_WAIT_MS [FASTTEXT_MODEL]
 """
 
 import json
@@ -15,7 +15,7 @@ from benchmarks.peer import for_fasttext
 TOPICS = {"__label__1": "alerts.very-negative", "__label__5": "alerts.very-positive"}
 
 
-def main(model_path: str | None = None) -> None:
+def main(fetch_wait: str, model_path: str | None = None) -> None:
     import fasttext
 
     model = fasttext.load_model(model_path) if model_path else None
@@ -27,7 +27,7 @@ def main(model_path: str | None = None) -> None:
             "group.id": "fervor",
             "auto.offset.reset": "earliest",
             "enable.auto.commit": False,
-            "fetch.wait.max.ms": 10 if model else 1,
+            "fetch.wait.max.ms": fetch_wait,
             "fetch.queue.backoff.ms": 10,
         }
     )
