@@ -33,9 +33,11 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     logger = logging.getLogger("faust")
 
     def _create_worker_consumer(self, transport: Any) -> Any:
-        # The embedded broker sits out Faust's 1.5 s, and so many tallies at once hold up scoring.
         consumer = super()._create_worker_consumer(transport)
+        # The embedded broker sits out Faust's 1.5 s, and so many tallies at once hold up scoring.
         consumer._fetch_max_wait_ms = 1000
+        # While a fetch is out, aiokafka would wake five times a second with nothing to do.
+        consumer._consumer_timeout = 1.5
         return consumer
 
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
