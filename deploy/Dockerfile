@@ -13,8 +13,7 @@ USER 10001
 WORKDIR /home/fervor
 # Compiles the kernels into the user's cache. On another kind of processor, the worker compiles
 # them again before it joins its group.
-RUN fervor score --text "The kernel is compiled."
-RUN python -c "from stream_app.brands.agent import compile_kernels; compile_kernels()"
+RUN fervor demo --once
 
 # Off loopback, all but /metrics and the health checks needs FERVOR_WEB_TOKEN.
 ENV FERVOR_WEB_HOST=0.0.0.0

@@ -159,7 +159,7 @@ async def _pause(task: str, error: Exception) -> None:
     await asyncio.sleep(1)
 
 
-def compile_kernels() -> None:
+def _compile_kernels() -> None:
     """Before the worker joins a group, as the first time takes seconds."""
     tallies = tally.Tallies(1)
     now = time.time()
@@ -171,5 +171,5 @@ def install(app: "FervorApp") -> None:
     tallies, state = tallies_topic(app.settings), brand_state_topic(app.settings)
     if app.cluster.partitions(tallies) != app.cluster.partitions(state):
         raise FervorError(f"The topics {tallies} and {state} need the same number of partitions.")
-    compile_kernels()
+    _compile_kernels()
     Brands(app)
