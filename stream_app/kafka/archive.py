@@ -1,5 +1,6 @@
 """Reading back messages by their offsets, from the event loop."""
 
+import gc
 from collections.abc import AsyncIterator
 from typing import Self
 
@@ -26,6 +27,10 @@ class Archive:
 
     async def __aexit__(self, *exception: object) -> None:
         await self._consumer.stop()
+        # A stopped consumer keeps the megabytes that it fetched ahead, in a cycle of references,
+        # and the worker makes too few objects for the collector to come by itself.
+        del self._consumer
+        gc.collect()
 
     async def ends(self) -> dict[int, int]:
         """By partition, the offset after the last message."""
