@@ -13,7 +13,7 @@ from fervor.errors import FervorError
 from stream_app.terminal import printable
 
 EXTRAS = {
-    "train": {"gensim", "matplotlib", "scipy", "sklearn", "spacy"},
+    "train": {"gensim", "matplotlib", "scipy", "sklearn", "spacy", "threadpoolctl"},
     "network": {"huggingface_hub", "jax", "onnxruntime", "optax", "tokenizers"},
 }
 

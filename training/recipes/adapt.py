@@ -7,6 +7,7 @@ old model instead of towards zero, so that a few hundred reviews help and cannot
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fervor.bundle import Bundle, LastLayer
 from fervor.errors import FervorError
@@ -36,7 +37,8 @@ def train(corpus: Corpus, start: Bundle, *, seed: int) -> Bundle:
     for end, name in enumerate(END_NAMES):
         validation = Validation(corpus, end, seed)
         before = validation.figures(old[validation.held_out, end], start.thresholds[end])
-        with step(f"Cross-validating the {name.lower()} end"):
+        # On sparse features, more BLAS threads only spin.
+        with step(f"Cross-validating the {name.lower()} end"), threadpool_limits(1):
             best = validation.best(features, boundaries[-1] + end, before)
         _report(name, int(validation.held_out.sum()), before, best)
         if best:
