@@ -4,6 +4,7 @@ import time
 
 from benchmarks.peer import Line, fasttext_model
 from benchmarks.worker_rig import PEER, Rig, messages, rig
+from stream_app.process import frozen
 
 # As many as the embedded broker holds, in 8 partitions.
 BACKLOGS = {"short": 60_000, "medium": 32_000, "long": 10_000}
@@ -25,12 +26,14 @@ def run(quick: bool) -> list[Line]:
                 Line(f"worker, {length}", "reviews/CPU s", cpu, peer_cpu, "1.5x"),
                 Line(f"worker, {length}, wall time", "reviews/s", wall, peer_wall),
             ]
+        with frozen(peer.workers):  # a polling neighbour makes each wake-up cheaper
+            idle = _idle(ours, 5 if quick else 20)
         return [
             *lines,
             Line(
                 "worker, peak memory", "MB", ours.peak_megabytes(), peer.peak_megabytes(), "< 400"
             ),
-            Line("worker, idle", "% of a core", _idle(ours, 5 if quick else 20), target="< 2"),
+            Line("worker, idle", "% of a core", idle, target="< 2"),
         ]
 
 
