@@ -6,6 +6,7 @@ import functools
 import numpy as np
 from prometheus_client import Counter, Gauge, Histogram, Info
 
+from fervor.kernel import tables
 from fervor.labels import ENDS, LABELS, UNSCORED
 from stream_app.metrics import REGISTRY, BulkHistogram
 from stream_app.scoring.batch import Outcome
@@ -57,6 +58,8 @@ SCORES = [
 _reviews = [REVIEWS.labels(label) for label in LABELS]
 _rated = [RATED.labels(label, stars) for label in LABELS for stars in LABELS[:3]]
 _confusion = np.zeros((len(LABELS), 3), np.int64)  # by label, and by stars
+for reason in filter(None, tables.REASONS):
+    UNSCORED_REVIEWS.labels(reason)
 for reason in REASONS:
     DEAD_LETTERS.labels(reason)
 for result in ("loaded", "refused"):
