@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,11 @@ def read_counts(paths: Iterable[str], layout: Layout) -> Iterator[Counts]:
             if tag.upper() in (ADJECTIVE, ADVERB) and word[:1].isalnum():
                 counted = frequencies[corpus][Term(word.lower(), tag.upper())]
                 counted[category] = counted.get(category, 0) + frequency
+    if not frequencies:
+        raise FervorError(
+            f"The counts have no row with the Tag {ADJECTIVE} or {ADVERB}. A lexicon is made of "
+            f"adjectives, tagged {ADJECTIVE}, and adverbs, tagged {ADVERB}."
+        )
     for corpus, terms in frequencies.items():
         categories = range(1, (layout.scale or max(totals[corpus])) + 1)
         table = [[row.get(c, 0) for c in categories] for row in [*terms.values(), totals[corpus]]]
@@ -70,7 +76,8 @@ def write_lexicons(lexicons: Lexicons, folder: Path) -> None:
 
 
 def _rows(path: str | Path, columns: Sequence[str], layout: Layout) -> Iterator[list[str]]:
-    for table in tables(path, layout):
+    # The header is the row that names the text, which here is the word.
+    for table in tables(path, replace(layout, text_column=columns[0])):
         names = {name.strip().lower(): name for name in table.column_names}
         if missing := [column for column in columns if column.lower() not in names]:
             raise FervorError(

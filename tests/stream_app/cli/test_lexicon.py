@@ -66,6 +66,8 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_lexicon_and_no_formula
         (HEADER + "bad,a,0,5,100,shop\n", "Category is 0"),
         (HEADER + "bad,a,1,5,100,shop\nfine,a,1,5,200,shop\n", "Total is 200, but 100"),
         (HEADER + "bad,a,5,5,100,shop\n", "more than one class"),
+        (HEADER, "no row with the Tag A or R"),
+        (HEADER + "bad,JJ,1,5,100,shop\nbad,JJ,5,1,100,shop\n", "no row with the Tag A or R"),
     ],
 )
 def test_a_table_that_gives_no_lexicon_is_refused_with_the_cause(tmp_path, text, message):
