@@ -21,7 +21,6 @@ from tests.support.receiver import Receiver
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until
 
 DEPLOY = Path(__file__).resolve().parents[2] / "deploy"
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -39,9 +38,7 @@ def test_the_bulk_histogram_counts_as_the_librarys_own(values):
 
 
 def test_a_reason_has_its_series_before_it_first_comes_up(stream):
-    port = stream.start_worker().settings.web_port
-    with DIRECT.open(f"http://127.0.0.1:{port}/metrics") as response:
-        lines = response.read().decode().splitlines()
+    lines = stream.start_worker().get("/metrics")[1].splitlines()
     assert 'fervor_unscored_total{reason="other_language"} 0.0' in lines
     assert 'fervor_dead_letters_total{reason="broken_json"} 0.0' in lines
 
@@ -49,7 +46,7 @@ def test_a_reason_has_its_series_before_it_first_comes_up(stream):
 def has_data(address, query):
     url = f"http://{address}/api/v1/query?{urllib.parse.urlencode({'query': query})}"
     try:
-        with DIRECT.open(url) as response:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
             result = json.load(response)["data"]["result"]
     except OSError:
         return False
