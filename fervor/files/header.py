@@ -32,7 +32,9 @@ def named_header(rows: Rows, layout: Layout) -> tuple[tuple[int, int], int | Non
         # In a single column, a review that reads "Comment" is no header.
         set_apart = filled(row) > 1 or i == 0 or not filled(rows[i - 1])
         merit = len(roles), filled(row)
-        if "text" in roles and set_apart and merit > best and (len(roles) > 1 or not _data(row)):
+        # A row with a number in it may displace a title, but not a header that is as wide.
+        despite_data = len(roles) > 1 and filled(row) > best[1]
+        if "text" in roles and set_apart and merit > best and (despite_data or not _data(row)):
             best, index = merit, i
     return best, index
 

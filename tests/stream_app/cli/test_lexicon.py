@@ -58,6 +58,13 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_lexicon_and_no_formula
     assert written(tmp_path, "very-neg.csv")[1:] == [["bad", "A", "MN", "-0.099000000000"]]
 
 
+@pytest.mark.parametrize("word", ["word", "review"])
+def test_a_row_whose_words_could_name_columns_is_no_header(tmp_path, word):
+    rows = f"bad,a,1,100,1000,shop\nbad,a,5,1,1000,shop\n{word},n,1,5,1000,shop\n"
+    assert from_counts(tmp_path, HEADER + rows).exit_code == 0
+    assert written(tmp_path, "very-neg.csv")[1:] == [["bad", "A", "MN", "-0.099000000000"]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
