@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.accuracy import compared_rows, probabilities
 from benchmarks.peer import DATA, Line, corpus
 from fervor import Classifier
-from fervor.labels import NEITHER, UNSCORED
+from fervor.labels import UNSCORED
 
 # A sentence to add to a review, and what may stand in it. Some are everyday words as well.
 SWAPS = {
@@ -56,7 +56,7 @@ def unscored_shares(model: Classifier) -> tuple[float, float]:
 def falls_without_phrases(model: Classifier, texts: list[str]) -> tuple[float, float]:
     """An alert's mean fall in probability without its evidence, and without as many other words."""
     scores, rng = model.score(texts, explain=True), random.Random(0)
-    alerts = np.flatnonzero(scores.codes < NEITHER)
+    alerts = np.flatnonzero(scores.extreme)
     whole, without_evidence, without_others = [texts[row] for row in alerts], [], []
     for text, explanation in zip(whole, scores.explanations(alerts), strict=True):
         words = text.split()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fervor.labels import ENDS
 from fervor.vocabulary import Vocabulary
 
 DOC2VEC_SIZE = 100
@@ -45,7 +46,7 @@ class Extractor:
     """Everything below the last layer."""
 
     vocabulary: Vocabulary
-    word_classes: np.ndarray  # bool [word, COUNTED]; see `fervor.kernel.tables`
+    word_classes: np.ndarray  # bool [word, COUNTED]; see `fervor.features`
     ngrams: Ngrams
     doc2vec: Doc2Vec
     network: Network | None = None
@@ -76,3 +77,8 @@ class Bundle:
     last_layer: LastLayer
     thresholds: tuple[float, float]
     about: dict[str, Any] = field(default_factory=dict)  # how it was made; plain JSON
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The names that `Scores.probability` takes."""
+        return ENDS

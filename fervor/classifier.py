@@ -1,8 +1,8 @@
-"""The library's front door: texts in, scores out."""
+"""The library's entry point: texts in, scores out."""
 
 import dataclasses
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from fervor.bundle import Bundle
 from fervor.compiling import compile_tables
 from fervor.errors import FervorError
 from fervor.explanation import Explanation
-from fervor.kernel.score import bind
-from fervor.kernel.tables import EVIDENCE, NETWORK
+from fervor.kernel.outputs import EXPLANATION, RESULT
+from fervor.kernel.score import NO_EXPLANATIONS, NO_NETWORK_OUTPUTS, bind
 from fervor.labels import ENDS
 from fervor.review import full_text
 from fervor.scores import Scores
@@ -31,6 +31,7 @@ class Classifier:
                 raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
         self.version = version
         self.thresholds = bundle.thresholds
+        self.outputs = bundle.outputs
         self._bundle = bundle
         self._score_batch = bind(compile_tables(bundle))
 
@@ -70,7 +71,16 @@ class Classifier:
             if len(titles) != len(texts):
                 raise ValueError(f"{len(texts)} texts came with {len(titles)} titles.")
             texts = list(map(full_text, titles, texts))
-        return Scores(self.answers(texts, NETWORK if explain else EVIDENCE), texts, titles)
+        results = np.zeros(len(texts), RESULT)
+        explanations = np.zeros(len(texts), EXPLANATION) if explain else NO_EXPLANATIONS
+        if len(texts) <= _TEXTS_AT_ONCE:
+            self._score_batch(*pack(texts), results, explanations, NO_NETWORK_OUTPUTS)
+        else:
+            for start in range(0, len(texts), _TEXTS_AT_ONCE):
+                part = slice(start, start + _TEXTS_AT_ONCE)
+                outputs = results[part], explanations[part], NO_NETWORK_OUTPUTS
+                self._score_batch(*pack(texts[part]), *outputs)
+        return Scores(self.outputs, results, explanations if explain else None, texts, titles)
 
     def score_utf8(self, data: np.ndarray, offsets: np.ndarray) -> Scores:
         """Score texts laid out as Arrow does: text `i` is `data[offsets[i]:offsets[i + 1]]`."""
@@ -78,21 +88,10 @@ class Classifier:
         content = bytes(data)
         if offsets[0] < 0 or offsets[-1] > len(content) or (np.diff(offsets) < 0).any():
             raise ValueError("The offsets must rise, and stay inside the data.")
-        answers = np.zeros((len(offsets) - 1, EVIDENCE))
-        self._score_batch(content, offsets, answers)
-        return Scores(answers)
+        results = np.zeros(len(offsets) - 1, RESULT)
+        self._score_batch(content, offsets, results, NO_EXPLANATIONS, NO_NETWORK_OUTPUTS)
+        return Scores(self.outputs, results)
 
     def explain(self, text: str, title: str | None = None) -> Explanation:
         """The phrases that weighed most, with their spans, and the 12 lexicon features."""
         return self.score([text], [title], explain=True).explanations([0])[0]
-
-    def answers(self, texts: Sequence[str], width: int) -> np.ndarray:
-        """The kernel's own rows, as `fervor.kernel.tables` lays them out. Training reads these."""
-        answers = np.zeros((len(texts), width))
-        if len(texts) <= _TEXTS_AT_ONCE:
-            self._score_batch(*pack(texts), answers)
-            return answers
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            end = start + _TEXTS_AT_ONCE
-            self._score_batch(*pack(texts[start:end]), answers[start:end])
-        return answers

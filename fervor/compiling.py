@@ -4,7 +4,7 @@ import numpy as np
 
 from fervor.bundle import Bundle, Network
 from fervor.kernel import tables as layout
-from fervor.kernel.table import build_table
+from fervor.kernel.hash_table import build_table
 from fervor.kernel.tables import Tables
 from fervor.kernel.words import ID_BITS, UNKNOWN
 from fervor.review import MAX_CHARACTERS

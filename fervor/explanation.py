@@ -6,7 +6,7 @@ import msgspec
 
 
 class Phrase(msgspec.Struct, gc=False):
-    """`text` is `field[start:end]`, in characters. `weight` is its push on the log-odds."""
+    """`text` is `field[start:end]`, in characters. `weight` is its part of the logit."""
 
     text: str
     start: int

@@ -1,8 +1,10 @@
-"""What a review can be called."""
+"""What a review can be called, and why it may be left unscored."""
 
 from typing import Final
 
-# The first two are the ends, in the order of every pair of probabilities, weights or thresholds.
-LABELS: Final = ("very_negative", "very_positive", "neither", "unscored")
-ENDS: Final = LABELS[:2]
-VERY_NEGATIVE, VERY_POSITIVE, NEITHER, UNSCORED = range(4)
+# The order of every pair of probabilities, weights or thresholds.
+ENDS: Final = ("very_negative", "very_positive")
+LABELS: Final = (*ENDS, "neither", "unscored")
+VERY_NEGATIVE, VERY_POSITIVE, NEITHER, UNSCORED = range(len(LABELS))
+
+UNSCORED_REASONS: Final = ("empty", "too_long", "other_language", "no_known_words")

@@ -1,4 +1,4 @@
-"""The kernel's answers for a batch, read as probabilities, labels and explanations."""
+"""The kernel's outputs for a batch, read as probabilities, labels and explanations."""
 
 import itertools
 from collections.abc import Sequence
@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from fervor.explanation import Explanation, Features, Phrase
-from fervor.kernel.tables import COUNTS, EVIDENCE, LEXICON, NETWORK, OUTCOME, PHRASES, REASONS
-from fervor.labels import LABELS, UNSCORED
+from fervor.kernel.outputs import PHRASES, REASONS
+from fervor.kernel.tables import COUNTS
+from fervor.labels import ENDS, LABELS
 from fervor.review import after_title
 
 Rows = Sequence[int] | np.ndarray
 _LABELS, _REASONS = np.array(LABELS, object), np.array(REASONS, object)
+_IS_END = np.isin(LABELS, ENDS)
 _PAPER_COUNTS = len(Features.__struct_fields__) // 2
 
 
@@ -22,15 +24,18 @@ class Scores:
 
     def __init__(
         self,
-        answers: np.ndarray,
+        outputs: tuple[str, ...],
+        results: np.ndarray,
+        explanations: np.ndarray | None = None,
         texts: Sequence[str] = (),
         titles: Sequence[str | None] | None = None,
     ) -> None:
         """`texts` are as the model read them, with their titles joined on."""
-        self._answers, self._texts, self._titles = answers, texts, titles
+        self._outputs, self._results, self._explanations = outputs, results, explanations
+        self._texts, self._titles = texts, titles
 
     def __len__(self) -> int:
-        return len(self._answers)
+        return len(self._results)
 
     def __repr__(self) -> str:
         counts = zip(np.bincount(self.codes, minlength=len(LABELS)), LABELS, strict=True)
@@ -38,16 +43,27 @@ class Scores:
 
     @property
     def very_negative(self) -> np.ndarray:
-        return self._answers[:, 0]
+        return self._results["very_negative"]
 
     @property
     def very_positive(self) -> np.ndarray:
-        return self._answers[:, 1]
+        return self._results["very_positive"]
+
+    def probability(self, name: str) -> np.ndarray:
+        """Of one of the model's outputs."""
+        if name not in self._outputs:
+            raise ValueError(f"The model has no {name!r}. It gives {', '.join(self._outputs)}.")
+        return self._results[name]
 
     @cached_property
     def codes(self) -> np.ndarray:
         """The labels as indices into `fervor.labels.LABELS`."""
-        return np.minimum(self._answers[:, OUTCOME], UNSCORED).astype(np.uint8)
+        return self._results["label"].copy()
+
+    @cached_property
+    def extreme(self) -> np.ndarray:
+        """Whether the label is one of the two ends."""
+        return _IS_END[self.codes]
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -56,7 +72,7 @@ class Scores:
     @cached_property
     def reasons(self) -> np.ndarray:
         """Why each unscored text is so, and None for the rest."""
-        return _REASONS[self._answers[:, OUTCOME].astype(np.uint8)]
+        return _REASONS[self._results["reason"]]
 
     def explanations(self, rows: Rows) -> list[Explanation]:
         sizes, columns = self.phrase_columns(rows)
@@ -67,11 +83,12 @@ class Scores:
 
     def phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
         """How many phrases each row has, and a column for each field of `Phrase`."""
-        phrases = self._explained(rows, EVIDENCE, LEXICON).reshape(-1, 3)
-        given = np.flatnonzero(phrases[:, 2] > 0)
+        explained = self._explained(rows)
+        given = np.flatnonzero(explained["weights"] > 0)
         sizes = np.bincount(given // PHRASES, minlength=len(rows))
-        phrases, owners = phrases.take(given, axis=0), np.repeat(np.asarray(rows, int), sizes)
-        (starts, ends), weights = phrases.T[:2].astype(np.int64), phrases[:, 2].round(3)
+        owners = np.repeat(np.asarray(rows, int), sizes)
+        starts, ends = (explained[name].take(given).astype(np.int64) for name in ("starts", "ends"))
+        weights = explained["weights"].take(given).round(3)
         if self._titles is None:
             return sizes, [self._cut(owners, starts, ends), starts, ends, weights]
         # The spans are of the title and text as joined, and must become spans of one of them.
@@ -86,14 +103,14 @@ class Scores:
 
     def feature_columns(self, rows: Rows) -> list[np.ndarray]:
         """A column for each field of `Features`."""
-        lexicon = self._explained(rows, LEXICON, NETWORK).T
+        lexicon = self._explained(rows)["lexicon"].T.astype(np.float64)
         counts, proportions = lexicon[:_PAPER_COUNTS], lexicon[COUNTS:][:_PAPER_COUNTS]
         return [*counts.astype(np.int64), *proportions.round(4)]
 
-    def _explained(self, rows: Rows, first: int, stop: int) -> np.ndarray:
-        if self._answers.shape[1] <= EVIDENCE:
+    def _explained(self, rows: Rows) -> np.ndarray:
+        if self._explanations is None:
             raise ValueError("These scores hold no evidence. Call score(texts, explain=True).")
-        return self._answers[np.asarray(rows, int), first:stop]
+        return self._explanations.take(np.asarray(rows, int))
 
     def _cut(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[str]:
         texts, spans = self._texts, zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from fervor.kernel.hash_table import build_table
 from fervor.kernel.scan import scan_all
-from fervor.kernel.table import build_table
 from fervor.kernel.words import ID_BITS, NEUTRAL, identify_all
 from fervor.utf8 import pack
 

@@ -12,6 +12,8 @@ from fervor.review import full_text
 from training.titles import without_rating
 
 _IGNORED_IN_COPIES = (string.whitespace + string.punctuation).encode()
+# A title often gives the verdict away, and a model that always had one would not learn to read on.
+_TITLES_KEPT = 0.3
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ class Corpus:
     def ends(self) -> np.ndarray:
         """bool [reviews, 2]: very negative, very positive."""
         return np.column_stack([self.stars == 1, self.stars == 5])
+
+    def with_some_titles(self, rng: np.random.Generator) -> list[str]:
+        """The texts, most of them without their titles."""
+        skipped = self.title_lengths * (rng.random(len(self)) >= _TITLES_KEPT)
+        return [text[skip:] for text, skip in zip(self.texts, skipped.tolist(), strict=True)]
 
     def take(self, rows: np.ndarray) -> "Corpus":
         """`rows` are indices or a mask."""

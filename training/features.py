@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from fervor.bundle import Bundle, Doc2Vec, Extractor, LastLayer
-from fervor.classifier import Classifier
-from fervor.kernel.tables import LEXICON, NETWORK
+from fervor.bundle import Doc2Vec, Extractor, LastLayer
+from fervor.features import dense_features
 from training.ngrams import ngram_rows
 
 
@@ -25,33 +24,18 @@ class FeatureRows:
     def take(self, rows: np.ndarray) -> "FeatureRows":
         return FeatureRows(**{name: part[rows] for name, part in vars(self).items()})
 
-    def log_odds(self, layer: LastLayer) -> np.ndarray:
+    def logits(self, layer: LastLayer) -> np.ndarray:
         """What the kernel gives with this last layer, [text, end]."""
         groups = ("ngrams", "doc2vec", "lexicon", "network")
         return layer.bias + sum(getattr(self, name) @ getattr(layer, name) for name in groups)
 
 
 def extract(extractor: Extractor, texts: Sequence[str]) -> FeatureRows:
-    reader = Classifier(Bundle(extractor, blank_layer(extractor), (1, 1)))
-    answers = reader.answers(texts, NETWORK + extractor.network_outputs)
     tokens = extractor.vocabulary.encode(texts)
     return FeatureRows(
         ngrams=ngram_rows(tokens, len(extractor.vocabulary), extractor.ngrams),
         doc2vec=mean_vectors(extractor.doc2vec, tokens.ids, tokens.offsets),
-        lexicon=answers[:, LEXICON:NETWORK].astype(np.float32),
-        network=answers[:, NETWORK:].astype(np.float32),
-        readable=~np.isnan(answers[:, 0]),
-    )
-
-
-def blank_layer(extractor: Extractor) -> LastLayer:
-    """All zeros. Fill groups in with `dataclasses.replace`."""
-    return LastLayer(
-        ngrams=np.zeros((extractor.ngram_columns, 2), np.float32),
-        doc2vec=np.zeros((extractor.doc2vec.vectors.shape[1], 2), np.float32),
-        lexicon=np.zeros((NETWORK - LEXICON, 2), np.float32),
-        network=np.zeros((extractor.network_outputs, 2), np.float32),
-        bias=np.zeros(2, np.float32),
+        **dense_features(extractor, texts)._asdict(),
     )
 
 

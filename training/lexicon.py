@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from fervor.errors import FervorError
-from fervor.kernel.scan import WORD
+from fervor.features import WORD
 from fervor.vocabulary import Tokens
 from training.corpus import Corpus
 from training.progress import step

@@ -5,26 +5,23 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from fervor.bundle import Ngrams
-from fervor.compiling import pair_table
-from fervor.kernel.ngrams import find_all_pairs
-from fervor.kernel.words import ID, ID_BITS, UNKNOWN
+from fervor.features import UNKNOWN, pair_columns
 from fervor.vocabulary import Tokens
 
 
 def common_pairs(tokens: Tokens, *, most: int, min_count: int) -> np.ndarray:
     """The commonest pairs of known words within a text, [pair, 2]."""
-    keys = tokens.ids[:-1].astype(np.int64) << ID_BITS | tokens.ids[1:]
+    keys = tokens.ids[:-1].astype(np.int64) << 32 | tokens.ids[1:]
     usable = (tokens.ids[:-1] != UNKNOWN) & (tokens.ids[1:] != UNKNOWN)
     usable[tokens.offsets[(tokens.offsets > 0) & (tokens.offsets < len(tokens.ids))] - 1] = False
     keys, counts = np.unique(keys[usable], return_counts=True)
     chosen = np.argsort(-counts, kind="stable")[: min(most, (counts >= min_count).sum())]
-    return np.column_stack([keys[chosen] >> ID_BITS, keys[chosen] & ID]).astype(np.int32)
+    return np.column_stack(np.divmod(keys[chosen], 1 << 32)).astype(np.int32)
 
 
 def ngram_counts(tokens: Tokens, words: int, pairs: np.ndarray) -> sparse.csr_matrix:
     """How often each text has each word and pair. The unknown word's column stays empty."""
-    found = find_all_pairs(tokens.ids, tokens.offsets, pair_table(words, pairs))
-    columns = np.column_stack([tokens.ids, found]).ravel()
+    columns = np.column_stack([tokens.ids, pair_columns(tokens, words, pairs)]).ravel()
     counts = sparse.csr_matrix(
         ((columns > 0).astype(np.float32), columns, 2 * tokens.offsets),
         shape=(len(tokens), words + len(pairs)),

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fervor.kernel.alphabet import build_alphabet
-from fervor.kernel.scan import CAPITALISED, NUMBER, UPPERCASE, WORD, scan_all
-from fervor.kernel.words import UNKNOWN
+from fervor.features import CAPITALISED, NUMBER, UNKNOWN, UPPERCASE, WORD, build_alphabet, scan
 from fervor.vocabulary import Vocabulary
 from training.spelling import misspellings
 
@@ -77,8 +75,8 @@ def _survey(texts: Sequence[str]) -> dict[int, Usage]:
 
 def _distinct(data: bytes) -> Iterator[tuple[int, str, bool, list[int]]]:
     """Each distinct token, in its shortest spelling ("good", not "goood"), with its counts."""
-    tokens, count = scan_all(data, build_alphabet())
-    keys, shapes, starts, ends = (column[:count] for column in tokens[1:])
+    _, keys, shapes, starts, ends = scan(data)
+    count = len(keys)
     distinct, group = np.unique(keys, return_inverse=True)
     shortest = np.full(len(distinct), np.iinfo(np.int64).max)
     np.minimum.at(shortest, group, (ends - starts).astype(np.int64) * count + np.arange(count))
@@ -104,8 +102,7 @@ def _tidy(spelling: str) -> str:
 
 
 def _keys(text: str) -> list[int]:
-    tokens, count = scan_all(text.encode(), build_alphabet())
-    return tokens.keys[:count].tolist()
+    return scan(text.encode()).keys.tolist()
 
 
 def _names(usages: list[Usage]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fervor.kernel.tables import COUNTED
+from fervor.features import COUNTED
 from fervor.vocabulary import Vocabulary
 
 # English only. In another language these two features stay at zero, and n-grams do their work.

@@ -5,8 +5,9 @@ from numba import float32, int32, int64, uint64
 
 from fervor.kernel.jit import step
 from fervor.kernel.lanes import load, total
+from fervor.kernel.outputs import PHRASES
 from fervor.kernel.scan import PAUSE, Scanned
-from fervor.kernel.tables import CLASSES, EVIDENCE, NEGATIONS, PHRASES, ROW, Tables
+from fervor.kernel.tables import CLASSES, NEGATIONS, ROW, Tables
 
 _LONGEST = 5  # tokens
 _JOINS = 0.2  # of a phrase's heaviest token, for a neighbour to join it
@@ -24,15 +25,15 @@ def weigh_tokens(
     end: int,
     factors: np.ndarray,
     scale: float,
-    pushes: np.ndarray,
+    contributions: np.ndarray,
 ) -> None:
     """Each token's share of an end's log-odds. The two words of a pair take half each."""
     of_row, half, after = load(factors, end * ROW, ROW), float32(scale / 2), float32(0)
     for back in range(count):
         at = uint64(count - 1 - back)
         before = tables.ngram_weights[uint64(pairs[at]), uint64(end)] * half
-        push = total(load(tables.rows, ids[at] * ROW, ROW) * of_row) + before + after
-        pushes[at] = push + _BARRED * float32(tokens.shapes[at] & PAUSE)
+        own = total(load(tables.rows, ids[at] * ROW, ROW) * of_row)
+        contributions[at] = own + before + after + _BARRED * float32(tokens.shapes[at] & PAUSE)
         after = before
 
 
@@ -41,73 +42,78 @@ def write_phrases(
     tables: Tables,
     tokens: Scanned,
     ids: np.ndarray,
-    pushes: np.ndarray,
+    contributions: np.ndarray,
     count: int,
-    answers: np.ndarray,
+    explanation: np.record,
 ) -> None:
     """Grow a phrase around the heaviest token, strike it out, and repeat."""
     least = float32(0)
     for phrase in range(PHRASES):
         peak, most = 0, least
         for at in range(uint64(count)):
-            if pushes[at] > most:
-                peak, most = int64(at), pushes[at]
+            if contributions[at] > most:
+                peak, most = int64(at), contributions[at]
         if most == least:
             break
         least = max(least, float32(_MATTERS * most))
-        first, last = _grow(tables, ids, pushes, count, peak)
+        first, last = _grow(tables, ids, contributions, count, peak)
         weight = 0.0
         for at in range(first, last + 1):
-            weight += pushes[at]
-            pushes[at] = _BARRED
-        slot = _make_room(answers, EVIDENCE + 3 * phrase, weight)
-        answers[slot] = characters(tokens.text, 0, tokens.starts[first])
+            weight += contributions[at]
+            contributions[at] = _BARRED
+        slot = _make_room(explanation, phrase, weight)
+        start = characters(tokens.text, 0, tokens.starts[first])
         length = characters(tokens.text, tokens.starts[first], tokens.ends[last])
-        answers[slot + 1], answers[slot + 2] = answers[slot] + length, weight
+        explanation.starts[slot], explanation.ends[slot] = start, start + length
+        explanation.weights[slot] = weight
 
 
 @step
-def _make_room(answers: np.ndarray, slot: int, weight: float) -> int:
+def _make_room(explanation: np.record, slot: int, weight: float) -> int:
     """Move the lighter phrases before a slot one down. Returns the slot that this frees."""
-    while slot > EVIDENCE and answers[slot - 1] < weight:
-        for at in range(slot, slot + 3):
-            answers[at] = answers[at - 3]
-        slot -= 3
+    while slot and explanation.weights[slot - 1] < weight:
+        explanation.starts[slot] = explanation.starts[slot - 1]
+        explanation.ends[slot] = explanation.ends[slot - 1]
+        explanation.weights[slot] = explanation.weights[slot - 1]
+        slot -= 1
     return slot
 
 
 @step
 def _grow(
-    tables: Tables, ids: np.ndarray, pushes: np.ndarray, count: int, peak: int
+    tables: Tables, ids: np.ndarray, contributions: np.ndarray, count: int, peak: int
 ) -> tuple[int, int]:
     """The first and last token of the phrase around a peak, within its clause."""
     first = last = peak
     while last - first + 1 < _LONGEST:
-        left = pushes[first - 1] if first else _BARRED
-        right = pushes[last + 1] if last + 1 < count else _BARRED
-        if max(left, right) > _JOINS * pushes[peak]:
+        left = contributions[first - 1] if first else _BARRED
+        right = contributions[last + 1] if last + 1 < count else _BARRED
+        if max(left, right) > _JOINS * contributions[peak]:
             first, last = (first - 1, last) if left > right else (first, last + 1)
-        elif _bridges(pushes, count, last + 1, last + 2, peak):
+        elif _bridges(contributions, count, last + 1, last + 2, peak):
             last += 2
-        elif _bridges(pushes, count, first - 1, first - 2, peak):
+        elif _bridges(contributions, count, first - 1, first - 2, peak):
             first -= 2
         else:
             break
     # "worth it" would mislead where the text says "not worth it", and "never" alone says little.
     for at in range(first - 1, max(first - 3, -1), -1):
-        if pushes[at] <= _BARRED:
+        if contributions[at] <= _BARRED:
             break
         if tables.rows[ids[at], CLASSES + NEGATIONS]:
             first = at
     if tables.rows[ids[last], CLASSES + NEGATIONS] and last + 1 < count:
-        last += pushes[last + 1] > _BARRED
+        last += contributions[last + 1] > _BARRED
     return first, last
 
 
 @step
-def _bridges(pushes: np.ndarray, count: int, light: int, beyond: int, peak: int) -> bool:
+def _bridges(contributions: np.ndarray, count: int, light: int, beyond: int, peak: int) -> bool:
     """Whether a light word leads to a heavy one, as "of" does in "waste of money"."""
-    return 0 <= beyond < count and pushes[light] + pushes[beyond] > 2 * _JOINS * pushes[peak]
+    return (
+        0 <= beyond < count
+        and contributions[light] + contributions[beyond] > 2 * _JOINS * contributions[peak]
+    )
 
 
 @step

@@ -20,7 +20,7 @@ CASES = (UPPERCASE | ELONGATED) + 1
 ATTENTION_LIMIT = 4.0
 POOLED_UNIT = 128  # a pooled activation of 1, as an integer
 _POOLED_MOST = 8191
-_AHEAD = 16  # tokens between sending for a word's filters and needing them
+_AHEAD = 16  # tokens between prefetching a word's filters and needing them
 _SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
 
 # The rows of `Tables.vectors`. FIRST, LAST and PROGRESS weigh what `place` gives.
@@ -42,7 +42,7 @@ def run_network(
     attended, strongest, attention = zeros, zeros, float32(0)
     length = log_length(count)
     for at in range(min(_AHEAD, count)):
-        _send_for(tables, ids[at])
+        _prefetch_filters(tables, ids[at])
     start = 0
     while start < count:
         end = sentence_end(shapes, start, count)
@@ -94,7 +94,7 @@ def _convolve(
     before, word = ids[uint64(start - 1)] if start else edge, int64(ids[uint64(start)])
     peak = full(int16(0), CHANNELS)
     for at in range(start, end):
-        _send_for(tables, ids[uint64(min(at + _AHEAD, count - 1))])
+        _prefetch_filters(tables, ids[uint64(min(at + _AHEAD, count - 1))])
         after = ids[uint64(at + 1)] if at + 1 < count else edge
         case = load(tables.cases, shapes[uint64(at)] % CASES * CHANNELS, CHANNELS)
         words = _filter(tables, before, 0) + _filter(tables, word, 1) + _filter(tables, after, 2)
@@ -104,7 +104,7 @@ def _convolve(
 
 
 @step
-def _send_for(tables: Tables, word: int) -> None:
+def _prefetch_filters(tables: Tables, word: int) -> None:
     for line in range(0, WIDTH * CHANNELS, 64):
         prefetch(tables.filters, word * WIDTH * CHANNELS + line)
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import float32, uint64
 
+from fervor.kernel.hash_table import look_up
 from fervor.kernel.jit import entry, step
-from fervor.kernel.table import look_up
 from fervor.kernel.words import ID_BITS, UNKNOWN
 
 

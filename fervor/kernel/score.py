@@ -8,21 +8,25 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import float32, int64, typeof, uint64
+from numba import float32, typeof, uint64
 from numba.typed import List
 
+from fervor.kernel import outputs
 from fervor.kernel import tables as layout
 from fervor.kernel.evidence import characters, weigh_tokens, write_phrases
+from fervor.kernel.hash_table import look_up, prefetch_slot
 from fervor.kernel.jit import entry, step
 from fervor.kernel.lanes import full, load, store, total
 from fervor.kernel.machine import prefetch
-from fervor.kernel.network import CHANNELS, run_network
+from fervor.kernel.network import CHANNELS, HIDDEN, run_network
 from fervor.kernel.ngrams import pair_key, sum_tf_idf, sum_weights
 from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
-from fervor.kernel.table import look_up, send_for
 from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables
 from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
-from fervor.labels import NEITHER, VERY_NEGATIVE, VERY_POSITIVE
+from fervor.labels import NEITHER, UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
+
+NO_EXPLANATIONS = np.empty(0, outputs.EXPLANATION)
+NO_NETWORK_OUTPUTS = np.empty((0, HIDDEN), np.float32)
 
 
 class Work(NamedTuple):
@@ -30,7 +34,7 @@ class Work(NamedTuple):
 
     ids: np.ndarray
     pairs: np.ndarray
-    pushes: np.ndarray
+    contributions: np.ndarray
     seen: np.ndarray
     sums: np.ndarray  # of the words' rows
     factors: np.ndarray  # [end, ROW]: what each of those sums is worth in this text
@@ -38,13 +42,14 @@ class Work(NamedTuple):
     layer_inputs: np.ndarray
 
 
-def bind(tables: Tables) -> Callable[[bytes, np.ndarray, np.ndarray], None]:
+def bind(tables: Tables) -> Callable[..., None]:
     """`score_batch` for these tables, compiled, and called with no look at the arguments' types.
 
     That look, and unpacking the tables on each call, would cost more than scoring a short text.
     """
     held = _hold(tables)
-    arguments = (held, b"", np.empty(0, np.int64), np.empty((0, 0), np.float64))
+    results = np.empty(0, outputs.RESULT)
+    arguments = (held, b"", np.empty(0, np.int64), results, NO_EXPLANATIONS, NO_NETWORK_OUTPUTS)
     return partial(score_batch.compile(tuple(map(typeof, arguments))), held)
 
 
@@ -56,8 +61,18 @@ def _hold(tables: Tables) -> List:
 
 
 @entry
-def score_batch(held: List, data: bytes, offsets: np.ndarray, answers: np.ndarray) -> None:
-    """Fill a row of `answers`, which start as zeros, for each text."""
+def score_batch(
+    held: List,
+    data: bytes,
+    offsets: np.ndarray,
+    results: np.ndarray,
+    explanations: np.ndarray,
+    network_outputs: np.ndarray,
+) -> None:
+    """Fill in each text's row of the last three, which start as zeros.
+
+    A caller that wants no explanations, or none of the network's outputs, gives an empty array.
+    """
     tables = held[0]
     size = min(longest(offsets), 4 * tables.max_characters) + 1
     tokens = room_to_scan(size)
@@ -71,7 +86,7 @@ def score_batch(held: List, data: bytes, offsets: np.ndarray, answers: np.ndarra
         np.empty(tables.dense_weights.shape[1], np.float32),
         np.empty(CHANNELS, np.int16),
     )
-    _score_each(tables, data, offsets, tokens, work, answers)
+    _score_each(tables, data, offsets, tokens, work, results, explanations, network_outputs)
 
 
 @step
@@ -81,15 +96,22 @@ def _score_each(
     offsets: np.ndarray,
     tokens: Scanned,
     work: Work,
-    answers: np.ndarray,
+    results: np.ndarray,
+    explanations: np.ndarray,
+    network_outputs: np.ndarray,
 ) -> None:
-    for row in range(len(answers)):
-        count, refusal = _read(tables, data, offsets[row], offsets[row + 1], tokens, work.ids)
-        if refusal:
-            answers[row, 0] = answers[row, 1] = np.nan
-            answers[row, layout.OUTCOME] = refusal
-        else:
-            _score(tables, tokens, work, count, answers[row])
+    for row in range(len(results)):
+        result = results[row]
+        count, reason = _read(tables, data, offsets[row], offsets[row + 1], tokens, work.ids)
+        if reason:
+            result.very_negative = result.very_positive = np.nan
+            result.label, result.reason = UNSCORED, reason
+            continue
+        end, words, scale = _score(tables, tokens, work, count, result)
+        if len(explanations):
+            _explain(tables, tokens, work, count, end, words, scale, explanations[row])
+        if len(network_outputs):
+            store(network_outputs, row * HIDDEN, load(work.dense, 2 * COUNTS, HIDDEN))
 
 
 @step
@@ -99,47 +121,63 @@ def _read(
     """How many tokens a text has, and the reason not to score it, or 0."""
     limit = tables.max_characters
     if end - start > limit and (end - start > 4 * limit or characters(data, start, end) > limit):
-        return 0, layout.TOO_LONG
+        return 0, outputs.TOO_LONG
     count = scan(data, start, end, tables.alphabet, tokens)
     if not count:
-        return 0, layout.EMPTY
+        return 0, outputs.EMPTY
     count, nativeness = identify(tokens, count, tables.spellings, ids)
     if nativeness < FOREIGN_BELOW:
-        return 0, layout.OTHER_LANGUAGE
+        return 0, outputs.OTHER_LANGUAGE
     for at in range(count):
         if ids[at] != UNKNOWN and not tokens.shapes[at] & PAUSE:
             return count, 0
-    return 0, layout.NO_KNOWN_WORDS
+    return 0, outputs.NO_KNOWN_WORDS
 
 
 @step
-def _score(tables: Tables, tokens: Scanned, work: Work, count: int, answers: np.ndarray) -> None:
+def _score(
+    tables: Tables, tokens: Scanned, work: Work, count: int, result: np.record
+) -> tuple[int, int, float]:
+    """Write a text's result. Returns what `_explain` needs: the end, the words and the scale."""
     # The network is arithmetic and the rest is look-ups, so it runs while those are on their way.
     for at in range(uint64(count)):
-        send_for(tables.pairs, pair_key(work.ids, at))
+        prefetch_slot(tables.pairs, pair_key(work.ids, at))
         prefetch(tables.rows, work.ids[at] * ROW)
     if len(tables.filters):
-        outputs = work.dense[2 * COUNTS :]
-        run_network(tables, work.ids, tokens.shapes, count, work.layer_inputs, outputs)
+        hidden = work.dense[2 * COUNTS :]
+        run_network(tables, work.ids, tokens.shapes, count, work.layer_inputs, hidden)
     for at in range(uint64(count)):
         work.pairs[at] = look_up(tables.pairs, pair_key(work.ids, at))
         prefetch(tables.ngram_weights, 2 * work.pairs[at])
     words = _sum_rows(tables, tokens, work, count)
     negative, positive, scale = _ngrams(tables, work, count)
-    negative += _other_log_odds(tables, work, VERY_NEGATIVE)
-    positive += _other_log_odds(tables, work, VERY_POSITIVE)
-    answers[0], answers[1] = 1 / (1 + np.exp(-negative)), 1 / (1 + np.exp(-positive))
-    outcome = _label(answers[0], answers[1], tables.thresholds)
-    answers[layout.OUTCOME] = outcome
-    if len(answers) > layout.EVIDENCE:
-        end = int64(positive > negative) if outcome == NEITHER else outcome
-        _set_factors(tables, work, end, words, scale)
-        weigh_tokens(
-            tables, tokens, work.ids, work.pairs, count, end, work.factors, scale, work.pushes
-        )
-        write_phrases(tables, tokens, work.ids, work.pushes, count, answers)
-        for at in range(len(answers) - layout.LEXICON):
-            answers[layout.LEXICON + at] = work.dense[at]
+    negative += _other_logit(tables, work, VERY_NEGATIVE)
+    positive += _other_logit(tables, work, VERY_POSITIVE)
+    result.very_negative = 1 / (1 + np.exp(-negative))
+    result.very_positive = 1 / (1 + np.exp(-positive))
+    result.label = label = _label(result.very_negative, result.very_positive, tables.thresholds)
+    likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE
+    return likelier if label == NEITHER else label, words, scale
+
+
+@step
+def _explain(
+    tables: Tables,
+    tokens: Scanned,
+    work: Work,
+    count: int,
+    end: int,
+    words: int,
+    scale: float,
+    explanation: np.record,
+) -> None:
+    _set_factors(tables, work, end, words, scale)
+    weigh_tokens(
+        tables, tokens, work.ids, work.pairs, count, end, work.factors, scale, work.contributions
+    )
+    write_phrases(tables, tokens, work.ids, work.contributions, count, explanation)
+    for at in range(2 * COUNTS):
+        explanation.lexicon[at] = work.dense[at]
 
 
 @step
@@ -178,14 +216,14 @@ def _ngrams(tables: Tables, work: Work, count: int) -> tuple[float, float, float
 
 
 @step
-def _other_log_odds(tables: Tables, work: Work, end: int) -> float:
+def _other_logit(tables: Tables, work: Work, end: int) -> float:
     """The bias, Doc2Vec, the lexicon features and the network."""
     share = work.sums[layout.DOC2VEC_SHARE] or 1
-    log_odds = tables.bias[end] + work.sums[layout.DOC2VEC + end] / share
+    logit = tables.bias[end] + work.sums[layout.DOC2VEC + end] / share
     for at in range(0, len(work.dense), ROW):
         weights = load(tables.dense_weights, end * len(work.dense) + at, ROW)
-        log_odds += total(load(work.dense, at, ROW) * weights)
-    return log_odds
+        logit += total(load(work.dense, at, ROW) * weights)
+    return logit
 
 
 @step

@@ -1,4 +1,4 @@
-"""What the kernel is handed: a model as look-up tables, and the layout of its answers."""
+"""What the kernel is handed: a model as look-up tables."""
 
 from typing import NamedTuple
 
@@ -25,16 +25,7 @@ NEGATIONS, UPPERCASE_WORDS, ELONGATIONS = map(
 )
 COUNTS = len(COUNTED)
 
-# A text's row of answers: two probabilities and the outcome. A wider row also gets the phrases
-# (start, end, weight), the counts and their proportions, and then the network's outputs.
-PHRASES = 3
-OUTCOME, EVIDENCE = 2, 3
-LEXICON = EVIDENCE + 3 * PHRASES
-NETWORK = LEXICON + 2 * COUNTS
-
-# An outcome is the index of a label or, from UNSCORED on, of the reason.
-REASONS = (None, None, None, "empty", "too_long", "other_language", "no_known_words")
-EMPTY, TOO_LONG, OTHER_LANGUAGE, NO_KNOWN_WORDS = range(3, 7)
+REASONS = (None, "empty", "too_long", "other_language", "no_known_words")
 
 
 class Tables(NamedTuple):

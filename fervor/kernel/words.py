@@ -3,9 +3,9 @@
 import numpy as np
 from numba import int64, uint64
 
+from fervor.kernel.hash_table import look_up, prefetch_slot
 from fervor.kernel.jit import entry, step
 from fervor.kernel.scan import CAPITALISED, NUMBER, WORD, Scanned, room_to_scan, scan
-from fervor.kernel.table import look_up, send_for
 
 # A value in the table of spellings: the word's id, and above it how native the spelling is.
 UNKNOWN = 0
@@ -25,7 +25,7 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
     "Ana", "IKEA" and "Acme Widgets" all read alike and cannot sway a score.
     """
     for at in range(uint64(count)):
-        send_for(table, tokens.keys[at])
+        prefetch_slot(table, tokens.keys[at])
     kept, nativeness = uint64(0), 0
     for at in range(uint64(count)):
         value, shape = look_up(table, tokens.keys[at]), tokens.shapes[at]

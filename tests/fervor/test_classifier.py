@@ -84,6 +84,14 @@ def test_the_limit_counts_characters_and_not_bytes(model):
     assert model.score(["😡" * MAX_CHARACTERS]).reasons.tolist() == [None]
 
 
+def test_outputs_are_asked_for_by_name(model):
+    scores = model.score([RANT, "It is a kettle, and not bad.", "", "Wonderful, I love it!"])
+    assert scores.extreme.tolist() == [True, False, False, True]
+    np.testing.assert_array_equal(scores.probability("very_positive"), scores.very_positive)
+    with pytest.raises(ValueError, match="very_negative, very_positive"):
+        scores.probability("joy")
+
+
 def test_a_title_counts_with_its_text(model):
     text = "I ordered it on a weekday."
     scores = model.score([text, text, ""], [None, "Worst scam ever", "Worst scam ever"])

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 from fervor import Classifier
-from fervor.kernel.tables import COUNTED
+from fervor.features import COUNTED
 from tests.support.models import random_bundle, random_texts
 from training.features import extract
 
@@ -55,7 +55,7 @@ def test_the_kernel_and_training_both_give_the_linear_model(tf_idf):
     scores = Classifier(bundle).score(TEXTS)
     served = logit([scores.very_negative, scores.very_positive]).T
     np.testing.assert_allclose(served, expected, atol=1e-4)
-    np.testing.assert_allclose(extract(extractor, TEXTS).log_odds(layer), expected, atol=1e-4)
+    np.testing.assert_allclose(extract(extractor, TEXTS).logits(layer), expected, atol=1e-4)
 
 
 def test_a_label_follows_the_thresholds_and_then_the_higher_probability():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fervor.bundle import DOC2VEC_SIZE, Bundle, Doc2Vec, Extractor, LastLayer, Ngrams
-from training.features import blank_layer
+from fervor.features import blank_layer
 from training.ngrams import common_pairs
 from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes

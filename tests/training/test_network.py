@@ -7,7 +7,7 @@ from training.corpus import Corpus
 from training.evaluation.metrics import average_precision
 from training.features import extract
 from training.network.batches import batches
-from training.network.lessons import lessons
+from training.network.synthetic import synthetic_reviews
 from training.vocabulary import build_vocabulary
 
 
@@ -55,7 +55,7 @@ def test_batches_hold_every_text_once():
     assert rows[rows >= 0].tolist() == order.tolist()
 
 
-def test_lessons_have_every_slot_filled_and_every_star():
-    corpus = lessons(2000, np.random.default_rng(0))
+def test_synthetic_reviews_have_every_slot_filled_and_every_star():
+    corpus = synthetic_reviews(2000, np.random.default_rng(0))
     assert not [text for text in corpus.texts if "<" in text or "\n" in text]
     assert set(corpus.stars) == {1, 2, 3, 4, 5}

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.stats import binomtest
 
 Z = 1.96
 
@@ -13,10 +14,8 @@ def of_share(share: float, count: int) -> Interval:
     """Wilson's interval for a share of `count` trials."""
     if not count:
         return 0.0, 1.0
-    pull = Z**2 / count
-    middle = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(min(middle - reach, share), 0.0), min(max(middle + reach, share), 1.0)
+    low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
+    return min(float(low), share), max(float(high), share)
 
 
 def of_f1(f1: float, wanted_or_flagged: int) -> Interval:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
+from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 BINS = 10
 END_NAMES = ("Very negative", "Very positive")
@@ -36,10 +38,8 @@ class Curve(NamedTuple):
 
 
 def decisions(truth: np.ndarray, flagged: np.ndarray) -> Decisions:
-    right, raised, wanted = (int(np.count_nonzero(x)) for x in (truth & flagged, flagged, truth))
-    return Decisions(
-        right / max(raised, 1), right / max(wanted, 1), 2 * right / max(raised + wanted, 1)
-    )
+    figures = precision_recall_fscore_support(truth, flagged, average="binary", zero_division=0)
+    return Decisions(*map(float, figures[:3]))
 
 
 def curve(truth: np.ndarray, values: np.ndarray, thresholds: np.ndarray | None = None) -> Curve:
@@ -54,8 +54,7 @@ def curve(truth: np.ndarray, values: np.ndarray, thresholds: np.ndarray | None =
 
 
 def average_precision(truth: np.ndarray, probabilities: np.ndarray) -> float:
-    points = curve(truth, probabilities)
-    return float(np.diff(points.recall, prepend=0) @ points.precision)
+    return float(average_precision_score(truth, np.nan_to_num(probabilities)))
 
 
 def best_threshold(truth: np.ndarray, probabilities: np.ndarray) -> float:
@@ -65,13 +64,13 @@ def best_threshold(truth: np.ndarray, probabilities: np.ndarray) -> float:
     So it is first averaged over nearby log-odds, and the fewer the reviews, the more widely.
     """
     clipped = np.nan_to_num(probabilities).astype(float).clip(1e-4, 1 - 1e-4)
-    log_odds = np.log(clipped / (1 - clipped))
-    grid = np.linspace(log_odds.min(), log_odds.max(), 500)
-    width = log_odds.std() / np.cbrt(max(truth.sum(), 1)) or 1
+    logits = logit(clipped)
+    grid = np.linspace(logits.min(), logits.max(), 500)
+    width = logits.std() / np.cbrt(max(truth.sum(), 1)) or 1
     nearness = np.exp(-0.5 * ((grid[:, None] - grid) / width) ** 2)
-    f1 = nearness @ curve(truth, log_odds, grid).f1 / nearness.sum(axis=1)
+    f1 = nearness @ curve(truth, logits, grid).f1 / nearness.sum(axis=1)
     best = np.median(grid[f1 >= f1.max() - 1e-9])
-    return float(1 / (1 + np.exp(-best)))
+    return float(expit(best))
 
 
 def bins(probabilities: np.ndarray) -> np.ndarray:

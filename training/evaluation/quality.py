@@ -7,7 +7,7 @@ import numpy as np
 
 from fervor import Classifier
 from fervor.errors import FervorError
-from fervor.labels import UNSCORED
+from fervor.labels import ENDS, UNSCORED
 from training.corpus import Corpus
 from training.evaluation import intervals, metrics
 from training.evaluation.intervals import Interval
@@ -73,13 +73,16 @@ def evaluate(
         own, other = probabilities[:, end], probabilities[:, 1 - end]
         # Whatever this end's threshold, the other end keeps the reviews at which it is higher.
         lost = (other >= model.thresholds[1 - end]) & (other > own)
-        cuts = _cuts(truth[:, end], np.where(lost, 0, own))
-        enough = (cut for cut in cuts if cut.alerts >= FEWEST_ALERTS)
+        points = metrics.curve(truth[:, end], np.where(lost, 0, own), np.arange(1, STEPS) / STEPS)
+        precise = (points.flagged >= FEWEST_ALERTS) & (points.precision >= wanted_precision)
+        tenths = range(STEPS // 10 - 1, STEPS - 1, STEPS // 10)
         qualities[end] = Quality(
             threshold=model.thresholds[end],
-            thresholds=cuts[STEPS // 10 - 1 :: STEPS // 10],
-            for_wanted_precision=next((c for c in enough if c.precision >= wanted_precision), None),
-            **measures(truth[:, end], own, scores.codes == end),
+            thresholds=[_cut(points, at, len(corpus)) for at in tenths],
+            for_wanted_precision=(
+                _cut(points, int(precise.argmax()), len(corpus)) if precise.any() else None
+            ),
+            **measures(truth[:, end], own, scores.labels == ENDS[end]),
         )
     unscored = int(np.count_nonzero(scores.codes == UNSCORED))
     summary = Evaluation(model.version, len(corpus), unscored, wanted_precision, *qualities)
@@ -107,11 +110,8 @@ def measures(truth: np.ndarray, probabilities: np.ndarray, flagged: np.ndarray) 
     }
 
 
-def _cuts(truth: np.ndarray, probabilities: np.ndarray) -> list[Cut]:
-    """Every threshold, from the lowest up."""
-    points = metrics.curve(truth, probabilities, np.arange(1, STEPS) / STEPS)
+def _cut(points: metrics.Curve, at: int, reviews: int) -> Cut:
     columns = (points.thresholds, points.precision, points.recall, points.f1, points.flagged)
-    return [
-        Cut(at, precision, recall, f1, n, 1000 * n / len(truth), intervals.of_share(precision, n))
-        for at, precision, recall, f1, n in zip(*(c.tolist() for c in columns), strict=True)
-    ]
+    threshold, precision, recall, f1, alerts = (column[at].item() for column in columns)
+    interval = intervals.of_share(precision, alerts)
+    return Cut(threshold, precision, recall, f1, alerts, 1000 * alerts / reviews, interval)

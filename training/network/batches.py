@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
-from fervor.kernel.jit import entry
-from fervor.kernel.network import CASES, log_length, place, sentence_end
-from fervor.kernel.words import UNKNOWN
+from fervor.features import CASES, UNKNOWN, log_length, place, sentence_end
 from fervor.vocabulary import Tokens
 
 TOKENS, SENTENCES, TEXTS, WORDS = 8192, 768, 176, 2560
 _LONGEST = 1200  # tokens; a longer text is read by its end, where the verdict is
 
 
-class Batch(NamedTuple):
+class PackedTexts(NamedTuple):
     """What is not in use belongs to sentence SENTENCES and to text TEXTS, which are thrown away."""
 
     words: np.ndarray  # the distinct ids: filters are applied once to each, not to each token
@@ -29,16 +28,16 @@ class Batch(NamedTuple):
 
 def batches(
     tokens: Tokens, order: np.ndarray, edge: int, rng: np.random.Generator, dropout: float = 0
-) -> Iterator[Batch]:
+) -> Iterator[PackedTexts]:
     """`edge` is the id that stands between texts. `dropout` of the words become unknown."""
     while len(order):
         ids, *parts, rows = _pack(tokens.ids, tokens.shapes, tokens.offsets, order[:TEXTS], edge)
         ids[(rng.random(TOKENS) < dropout) & (ids != edge)] = UNKNOWN
-        yield Batch._make([*_distinct(ids, edge), *parts, rows])
+        yield PackedTexts._make([*_distinct(ids, edge), *parts, rows])
         order = order[np.count_nonzero(rows >= 0) :]
 
 
-@entry
+@numba.njit
 def _pack(
     ids: np.ndarray, shapes: np.ndarray, offsets: np.ndarray, order: np.ndarray, edge: int
 ) -> tuple[np.ndarray, ...]:
@@ -68,7 +67,7 @@ def _pack(
     return packed, cases, sentence_of, text_of, places, lengths, rows
 
 
-@entry
+@numba.njit
 def _distinct(ids: np.ndarray, edge: int) -> tuple[np.ndarray, np.ndarray]:
     """The distinct ids, and each id's place among them. Any past WORDS read as unknown."""
     words, seen = np.full(WORDS, edge, np.int32), np.full(edge + 1, -1, np.int32)

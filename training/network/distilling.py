@@ -4,22 +4,21 @@ import numpy as np
 from scipy.special import expit
 
 from fervor.bundle import Network
-from fervor.kernel.network import WIDTH
+from fervor.features import WIDTH
 from fervor.vocabulary import Vocabulary
 from training.corpus import Corpus, join
 from training.network.fitting import Fitted, Plan, fit, predict
 from training.network.folding import fold
-from training.network.lessons import lessons
 from training.network.model import CUTS
 from training.network.pretrained import word_embeddings
+from training.network.synthetic import synthetic_reviews
 from training.progress import step
-from training.titles import with_some_titles
 
 # A teacher is never served, so it may be wider than the kernel allows. Unlike ones err apart.
 TEACHERS = [Plan(size, width, 2, 0.1) for size, width in [(96, 3), (192, 3), (96, 5), (128, 5)]]
 STUDENT = Plan(embedding_size=128, width=WIDTH, epochs=3, word_dropout=0.05)
 TEACHERS_SHARE = 0.75  # of the student's targets; the rest is the reviews' own stars
-LESSONS = 0.025  # for each real review
+SYNTHETIC_SHARE = 0.025  # for each real review
 
 
 def train_network(
@@ -30,18 +29,18 @@ def train_network(
         size = max(plan.embedding_size for plan in [*TEACHERS, STUDENT])
         pretrained = word_embeddings(vocabulary.words, size)
     *of_teachers, of_student = rng.spawn(len(TEACHERS) + 1)
-    opinions = [
-        _opinion(plan, vocabulary, corpus, pretrained, own)
+    probabilities = [
+        _teacher_probabilities(plan, vocabulary, corpus, pretrained, own)
         for plan, own in zip(TEACHERS, of_teachers, strict=True)
     ]
-    taught = TEACHERS_SHARE * np.mean(opinions, axis=0) + (1 - TEACHERS_SHARE) * _cuts(corpus)
-    made_up = lessons(int(LESSONS * len(corpus)), of_student)
-    corpus, targets = join([corpus, made_up]), np.vstack([taught, _cuts(made_up)])
+    taught = TEACHERS_SHARE * np.mean(probabilities, axis=0) + (1 - TEACHERS_SHARE) * _cuts(corpus)
+    synthetic = synthetic_reviews(int(SYNTHETIC_SHARE * len(corpus)), of_student)
+    corpus, targets = join([corpus, synthetic]), np.vstack([taught, _cuts(synthetic)])
     weights, embeddings = _learn(STUDENT, vocabulary, corpus, targets, pretrained, of_student)
     return fold(weights, np.asarray(embeddings)), np.asarray(weights["cuts"])
 
 
-def _opinion(
+def _teacher_probabilities(
     plan: Plan,
     vocabulary: Vocabulary,
     corpus: Corpus,
@@ -61,7 +60,7 @@ def _learn(
     pretrained: np.ndarray,
     rng: np.random.Generator,
 ) -> Fitted:
-    epochs = [vocabulary.encode(with_some_titles(corpus, rng)) for _ in range(plan.epochs)]
+    epochs = [vocabulary.encode(corpus.with_some_titles(rng)) for _ in range(plan.epochs)]
     return fit(plan, epochs, targets, corpus.sources, pretrained, rng)
 
 

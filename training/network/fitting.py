@@ -10,8 +10,8 @@ import numpy as np
 import optax
 
 from fervor.vocabulary import Tokens
-from training.network.batches import Batch, batches
-from training.network.model import MATRICES, Weights, initial_weights, log_odds
+from training.network.batches import PackedTexts, batches
+from training.network.model import MATRICES, Weights, initial_weights, logits
 from training.progress import track
 
 RATE, EMBEDDING_RATE, WEIGHT_DECAY, EMBEDDING_SPREAD = 0.003, 0.6, 0.1, 0.5
@@ -84,14 +84,14 @@ def fit(
 @functools.partial(jax.jit, donate_argnums=0)
 def _step(
     state: _State,
-    batch: Batch,
+    batch: PackedTexts,
     targets: jax.Array,
     sources: jax.Array,
     paces: jax.Array,
     rate: float,
 ) -> _State:
     def loss(weights: Weights, embeddings: jax.Array) -> jax.Array:
-        answers = log_odds(weights, embeddings, batch) + weights["source_bias"][sources]
+        answers = logits(weights, embeddings, batch) + weights["source_bias"][sources]
         return (
             optax.sigmoid_binary_cross_entropy(answers, targets) @ _CUT_WEIGHTS @ (batch.rows >= 0)
         )
@@ -120,5 +120,5 @@ def predict(fitted: Fitted, tokens: Tokens, sources: np.ndarray) -> np.ndarray:
 
 
 @jax.jit
-def _predict(fitted: Fitted, batch: Batch) -> jax.Array:
-    return log_odds(fitted.weights, fitted.embeddings[batch.words], batch)
+def _predict(fitted: Fitted, batch: PackedTexts) -> jax.Array:
+    return logits(fitted.weights, fitted.embeddings[batch.words], batch)

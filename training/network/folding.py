@@ -3,7 +3,7 @@
 import numpy as np
 
 from fervor.bundle import Network
-from fervor.kernel.network import CHANNELS, HIDDEN, POOLED_UNIT, WIDTH
+from fervor.features import CHANNELS, HIDDEN, POOLED_UNIT, WIDTH
 from training.network.model import Weights
 
 _LARGEST_WEIGHT = 1023  # times the largest input, times CHANNELS, still fits 32 bits

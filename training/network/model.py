@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from fervor.kernel.network import ATTENTION_LIMIT, CASES, CHANNELS, HIDDEN
-from training.network.batches import SENTENCES, TEXTS, Batch
+from fervor.features import ATTENTION_LIMIT, CASES, CHANNELS, HIDDEN
+from training.network.batches import SENTENCES, TEXTS, PackedTexts
 
 CUTS = 4  # it answers "more than 1 star?", and so on to "more than 4?"
 MATRICES = ("filters", "sentence", "text")
@@ -40,7 +40,7 @@ def initial_weights(
     }
 
 
-def outputs(w: Weights, embeddings: jax.Array, batch: Batch) -> jax.Array:
+def outputs(w: Weights, embeddings: jax.Array, batch: PackedTexts) -> jax.Array:
     """[text, HIDDEN]. `embeddings` are those of `batch.words`."""
     filtered = (embeddings @ w["filters"]).reshape(len(embeddings), -1, CHANNELS)
     width = filtered.shape[1]
@@ -63,7 +63,7 @@ def outputs(w: Weights, embeddings: jax.Array, batch: Batch) -> jax.Array:
     )
 
 
-def log_odds(w: Weights, embeddings: jax.Array, batch: Batch) -> jax.Array:
+def logits(w: Weights, embeddings: jax.Array, batch: PackedTexts) -> jax.Array:
     """[text, CUTS]"""
     return outputs(w, embeddings, batch) @ w["cuts"] + w["cut_bias"]
 

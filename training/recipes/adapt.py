@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from fervor.bundle import Bundle, LastLayer
 from fervor.errors import FervorError
+from fervor.features import blank_layer
 from training.corpus import Corpus
 from training.evaluation.metrics import END_NAMES
-from training.features import FeatureRows, blank_layer, extract
+from training.features import FeatureRows, extract
 from training.intake import at_most, require_enough
 from training.progress import say, step
 from training.recipes.refit import Figures, Refit, Validation
@@ -27,7 +28,7 @@ OLD_SCALE = 3  # so that the penalty hardly holds back the weights of the old lo
 def train(corpus: Corpus, start: Bundle, *, seed: int) -> Bundle:
     """An end that no refit improves stays as it was."""
     corpus, rows = _readable(at_most(corpus, MOST_REVIEWS, seed), start)
-    scaling, old = Scaling(rows, DENSE_LENGTH), rows.log_odds(start.last_layer).astype(float)
+    scaling, old = Scaling(rows, DENSE_LENGTH), rows.logits(start.last_layer).astype(float)
     used = np.flatnonzero(rows.ngrams.getnnz(axis=0) > 1)
     blocks = [rows.ngrams[:, used], *(scaling.dense(rows, group) for group in DENSE)]
     features = side_by_side([*blocks, old * OLD_SCALE])

@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 from fervor.bundle import LastLayer
 from training.corpus import Corpus
 from training.features import FeatureRows
+from training.scaling import platt, standardiser
 
 # For each group of features, the directions that predict something: [feature, direction].
 Directions = dict[str, np.ndarray]
@@ -39,8 +40,8 @@ def ngram_directions(rows: sparse.csr_matrix, corpus: Corpus, seed: int) -> np.n
 
 
 def dense_directions(rows: np.ndarray, corpus: Corpus) -> np.ndarray:
-    spread = np.where(rows.std(axis=0) > 1e-6, rows.std(axis=0), np.inf) * np.sqrt(rows.shape[1])
-    return _fit(_regression(), (rows - rows.mean(axis=0)) / spread, corpus) / spread[:, None]
+    means, factors = standardiser(rows)
+    return _fit(_regression(), (rows - means) * factors, corpus) * factors[:, None]
 
 
 def _regression() -> LogisticRegression:
@@ -71,9 +72,8 @@ def blend(
     mixture = _fit(_regression(), answers - answers.mean(axis=0), held_out)
     bias = np.zeros(2, np.float32)
     for end, truth in enumerate(held_out.ends.T):
-        platt = LogisticRegression(C=100).fit(answers @ mixture[:, [end]], truth)
-        mixture[:, end] *= platt.coef_.item()
-        bias[end] = platt.intercept_.item()
+        slope, bias[end] = platt(answers @ mixture[:, end], truth, c=100)
+        mixture[:, end] *= slope
     shares = np.split(mixture, np.cumsum([along.shape[1] for along in directions.values()]))
     weights = {
         group: (along @ share).astype(np.float32)

@@ -4,17 +4,17 @@ import numpy as np
 from scipy.special import expit
 
 from fervor.bundle import Bundle, Extractor, Ngrams
+from fervor.features import blank_layer
 from training.corpus import Corpus
 from training.doc2vec import word_vectors
 from training.evaluation.metrics import END_NAMES, average_precision, best_threshold
-from training.features import FeatureRows, blank_layer, extract
+from training.features import FeatureRows, extract
 from training.lexicon import MIN_LEXICON_COUNT, word_flags
 from training.ngrams import common_pairs, ngram_rows
 from training.progress import step
 from training.recipes import holding_out
 from training.recipes.blend import Directions, blend, dense_directions, ngram_directions
 from training.tagging import tag_words
-from training.titles import with_some_titles
 from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes
 
@@ -30,7 +30,7 @@ def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: boo
     corpus, held_out = holding_out.split(corpus, seed)
     with step("Finding the words and pairs"):
         vocabulary = build_vocabulary(corpus.texts)
-        tokens = vocabulary.encode(with_some_titles(corpus, rng))
+        tokens = vocabulary.encode(corpus.with_some_titles(rng))
         ngrams = Ngrams(common_pairs(tokens, most=MOST_PAIRS, min_count=2))
     terms = tag_words(vocabulary.words, tokens, pipeline=spacy_pipeline, seed=seed)
     in_lexicons = word_flags(terms, tokens, corpus, min_count=MIN_LEXICON_COUNT)
@@ -58,7 +58,7 @@ def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: boo
 def _readable(
     extractor: Extractor, corpus: Corpus, rng: np.random.Generator
 ) -> tuple[FeatureRows, Corpus]:
-    rows = extract(extractor, with_some_titles(corpus, rng))
+    rows = extract(extractor, corpus.with_some_titles(rng))
     return rows.take(rows.readable), corpus.take(rows.readable)
 
 
@@ -67,14 +67,13 @@ def _finish(
 ) -> Bundle:
     def precisions(groups: set[str]) -> list[float]:
         chosen = {group: directions[group] for group in sorted(groups)}
-        log_odds = rows.log_odds(blend(blank_layer(extractor), chosen, rows, held_out))
+        logits = rows.logits(blend(blank_layer(extractor), chosen, rows, held_out))
         return [
-            round(average_precision(*end), 4)
-            for end in zip(held_out.ends.T, log_odds.T, strict=True)
+            round(average_precision(*end), 4) for end in zip(held_out.ends.T, logits.T, strict=True)
         ]
 
     layer = blend(blank_layer(extractor), directions, rows, held_out)
-    ends = list(zip(held_out.ends.T, expit(rows.log_odds(layer)).T, strict=True))
+    ends = list(zip(held_out.ends.T, expit(rows.logits(layer)).T, strict=True))
     negative, positive = (round(best_threshold(*end), 3) for end in ends)
     for name, (truth, probabilities), threshold in zip(
         END_NAMES, ends, (negative, positive), strict=True

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from fervor.bundle import Bundle, Doc2Vec, Extractor, LastLayer, Ngrams
-from fervor.kernel.tables import COUNTED
+from fervor.features import COUNTED, blank_layer
 from fervor.vocabulary import Vocabulary
 from training.corpus import Corpus
-from training.features import blank_layer
 from training.lexicon import word_flags
 from training.progress import step
 from training.recipes import calibration, holding_out

@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.svm import LinearSVC
 
 from fervor.bundle import Bundle, Extractor, LastLayer, Ngrams
-from fervor.kernel.tables import COUNTED, COUNTS
+from fervor.features import COUNTED, COUNTS, blank_layer
 from training.corpus import Corpus
 from training.doc2vec import word_vectors
-from training.features import FeatureRows, blank_layer, extract
+from training.features import FeatureRows, extract
 from training.intake import at_most
 from training.lexicon import MIN_LEXICON_COUNT, Lexicons, flags, word_flags
 from training.ngrams import common_pairs, ngram_counts, paper_idf

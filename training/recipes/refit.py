@@ -13,7 +13,7 @@ from training.evaluation.metrics import average_precision, best_threshold, decis
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 5000  # past this, more folds only cost time
-FREEDOMS = (0.03, 0.1, 0.3, 1.0, 3.0)  # scikit-learn's C
+C_GRID = (0.03, 0.1, 0.3, 1.0, 3.0)  # scikit-learn's C
 
 
 class Figures(NamedTuple):
@@ -37,9 +37,9 @@ class Validation:
         self.held_out = self._folds < FOLDS * ENOUGH_HELD_OUT / len(corpus)
         self._answers, self._fifths = self._truth[self.held_out], fifths[self.held_out]
 
-    def figures(self, log_odds: np.ndarray, threshold: float | None = None) -> Figures:
+    def figures(self, logits: np.ndarray, threshold: float | None = None) -> Figures:
         """Of the held-out reviews. With no threshold, each fifth takes the best of the others."""
-        truth, fifths, probabilities = self._answers, self._fifths, expit(log_odds)
+        truth, fifths, probabilities = self._answers, self._fifths, expit(logits)
         thresholds = [
             best_threshold(truth[fifths != fifth], probabilities[fifths != fifth])
             if threshold is None
@@ -47,7 +47,7 @@ class Validation:
             for fifth in range(FOLDS)
         ]
         flagged = probabilities >= np.array(thresholds)[fifths]
-        return Figures(decisions(truth, flagged).f1, average_precision(truth, log_odds))
+        return Figures(decisions(truth, flagged).f1, average_precision(truth, logits))
 
     def best(self, features: sparse.csr_matrix, old: int, before: Figures) -> Refit | None:
         """The best calibrated of the refits that are no worse on either figure, if there is one.
@@ -55,33 +55,33 @@ class Validation:
         Column `old` has the old log-odds. The last resort is that column alone: the old ranking,
         with a new calibration and threshold.
         """
-        tried = [(self._predict(features, freedom), freedom) for freedom in FREEDOMS]
+        tried = [(self._predict(features, c), c) for c in C_GRID]
         tried.sort(key=lambda pair: log_loss(self._answers, expit(pair[0]), labels=[False, True]))
-        for log_odds, freedom in tried:
-            if _no_worse(figures := self.figures(log_odds), before):
-                return self._refit(_fit(features, self._truth, freedom), log_odds, figures)
+        for logits, c in tried:
+            if _no_worse(figures := self.figures(logits), before):
+                return self._refit(_fit(features, self._truth, c), logits, figures)
 
         alone = features @ sparse.diags((np.arange(features.shape[1]) == old) * 1.0)
         fitted = _fit(alone, self._truth, 1.0)
-        log_odds = fitted.decision_function(alone[self.held_out])
-        figures = self.figures(log_odds)
-        return self._refit(fitted, log_odds, figures) if _no_worse(figures, before) else None
+        logits = fitted.decision_function(alone[self.held_out])
+        figures = self.figures(logits)
+        return self._refit(fitted, logits, figures) if _no_worse(figures, before) else None
 
-    def _predict(self, features: sparse.csr_matrix, freedom: float) -> np.ndarray:
-        log_odds = np.zeros(len(self._truth))
+    def _predict(self, features: sparse.csr_matrix, c: float) -> np.ndarray:
+        logits = np.zeros(len(self._truth))
         for fold in np.unique(self._folds[self.held_out]):
             inside = self._folds == fold
-            fitted = _fit(features[~inside], self._truth[~inside], freedom)
-            log_odds[inside] = fitted.decision_function(features[inside])
-        return log_odds[self.held_out]
+            fitted = _fit(features[~inside], self._truth[~inside], c)
+            logits[inside] = fitted.decision_function(features[inside])
+        return logits[self.held_out]
 
-    def _refit(self, fitted: LogisticRegression, log_odds: np.ndarray, figures: Figures) -> Refit:
-        threshold = best_threshold(self._answers, expit(log_odds))
+    def _refit(self, fitted: LogisticRegression, logits: np.ndarray, figures: Figures) -> Refit:
+        threshold = best_threshold(self._answers, expit(logits))
         return Refit(fitted.coef_[0], fitted.intercept_[0], threshold, figures)
 
 
-def _fit(features: sparse.csr_matrix, truth: np.ndarray, freedom: float) -> LogisticRegression:
-    return LogisticRegression(C=freedom, solver="newton-cg").fit(features, truth)
+def _fit(features: sparse.csr_matrix, truth: np.ndarray, c: float) -> LogisticRegression:
+    return LogisticRegression(C=c, solver="newton-cg").fit(features, truth)
 
 
 def _no_worse(after: Figures, before: Figures) -> bool:

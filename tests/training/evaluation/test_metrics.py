@@ -13,13 +13,12 @@ REVIEWS = st.lists(st.tuples(st.booleans(), st.integers(0, 20)), min_size=1).map
 
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(REVIEWS)
-def test_measures_agree_with_scikit_learn_where_probabilities_tie(reviews):
+def test_the_curve_agrees_with_scikit_learn_where_probabilities_tie(reviews):
     truth, twentieths = map(np.array, zip(*reviews, strict=True))
     p = twentieths / 20
     expected = oracle.precision_recall_fscore_support(truth, p >= 0.5, average="binary")[:3]
-    assert metrics.decisions(truth, p >= 0.5) == pytest.approx(expected)
-    expected = oracle.average_precision_score(truth, p)
-    assert metrics.average_precision(truth, p) == pytest.approx(expected)
+    point = metrics.curve(truth, p, np.array([0.5]))
+    assert np.concatenate([point.precision, point.recall, point.f1]) == pytest.approx(expected)
 
 
 def test_an_unscored_review_counts_as_probability_zero():

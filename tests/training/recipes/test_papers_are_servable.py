@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fervor import Classifier, storage
-from fervor.kernel.tables import COUNTED
+from fervor.features import COUNTED
 from tests.support import rated
 from training import lexicon
 from training.corpus import Corpus

@@ -29,7 +29,7 @@ def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 
 
 @step
-def send_for(table: np.ndarray, key: int) -> None:
+def prefetch_slot(table: np.ndarray, key: int) -> None:
     """Start fetching a key's slot. Done for all keys first, it lets their cache misses overlap."""
     prefetch(table, _home(table, key))
 

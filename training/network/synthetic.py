@@ -15,8 +15,8 @@ from training.corpus import Corpus
 _SLOT = re.compile(r"<(\w+)>")
 
 
-def lessons(count: int, rng: np.random.Generator) -> Corpus:
-    book = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
+def synthetic_reviews(count: int, rng: np.random.Generator) -> Corpus:
+    book = tomllib.loads(Path(__file__).with_name("synthetic.toml").read_text(encoding="utf-8"))
     slots = {name: choices.strip().split("|") for name, choices in book["slots"].items()}
 
     def fill(pattern: str) -> str:
@@ -24,4 +24,4 @@ def lessons(count: int, rng: np.random.Generator) -> Corpus:
 
     kinds = rng.choice(book["kind"], count)
     texts = [fill(rng.choice(kind["patterns"])) for kind in kinds]
-    return Corpus.of(texts, [rng.choice(kind["stars"]) for kind in kinds], name="lessons")
+    return Corpus.of(texts, [rng.choice(kind["stars"]) for kind in kinds], name="synthetic")
