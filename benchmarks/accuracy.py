@@ -25,7 +25,8 @@ class Rows(NamedTuple):
 @functools.cache
 def compared_rows() -> dict[str, Rows]:
     found = {}
-    for path in sorted(DATA.glob("peers/nlptown/*.csv")):
+    for name in sorted(file.name.partition(".")[0] for file in DATA.glob("test/*.jsonl.gz")):
+        path = DATA / "peers" / "nlptown" / f"{name}.csv"
         table = np.loadtxt(path, delimiter=",", skiprows=1)
         every = list(corpus(DATA / "test" / f"{path.stem}.jsonl.gz"))
         chosen = [every[int(row)] for row in table[:, 0]]

@@ -12,7 +12,8 @@ import numpy as np
 from benchmarks.peer import DATA, Line, corpus
 from fervor import Classifier
 from fervor.review import Review
-from stream_app.brands.spike import Spike, describe
+from stream_app.brands.spike import describe
+from stream_app.messages.shapes import Spike
 from tests.support.tallies import START, Feed, delays, labels
 
 CORPORA = ("trustpilot_pet_insurance", "threads_app")

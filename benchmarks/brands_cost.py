@@ -14,7 +14,7 @@ from unittest import mock
 
 from benchmarks.peer import Line
 from benchmarks.worker_rig import messages, rig
-from stream_app.process import WorkerProcess
+from fervor_cli.process import WorkerProcess
 from tests.support.receiver import Receiver
 
 BARE = (sys.executable, "-m", "benchmarks.brands_cost")
@@ -76,13 +76,15 @@ def _viewer(worker: WorkerProcess) -> Iterator[None]:
 
 
 if __name__ == "__main__":
+    from fervor_cli.main import main
     from stream_app import app
     from stream_app.brands.tally import Tallies
-    from stream_app.cli import main
 
     with (
         mock.patch.object(
-            app, "plug_in", lambda it: setattr(it.boot_strategy, "enable_kafka", False)
+            app.FervorApp,
+            "install_services",
+            lambda it, _: setattr(it.boot_strategy, "enable_kafka", False),
         ),
         mock.patch.object(Tallies, "add", lambda *arguments: None),
     ):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews
 
-FERVOR = [sys.executable, "-m", "stream_app"]
+FERVOR = [sys.executable, "-m", "fervor_cli"]
 PEER = [sys.executable, "-m", "benchmarks.files_peer"]
 FIELDS = ("id", "brand", "time", "rating", "text")
 # A process of its own, as a child's peak memory counts that of the parent that started it.

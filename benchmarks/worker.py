@@ -4,7 +4,7 @@ import time
 
 from benchmarks.peer import Line, fasttext_model
 from benchmarks.worker_rig import PEER, Rig, messages, rig
-from stream_app.process import frozen
+from fervor_cli.process import frozen
 
 # As many as the embedded broker holds, in 8 partitions.
 BACKLOGS = {"short": 60_000, "medium": 32_000, "long": 10_000}

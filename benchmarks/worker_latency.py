@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.peer import Line
 from benchmarks.worker_rig import PEER, Rig, messages, rig
+from fervor_cli.process import WORKER
 from stream_app.kafka.reader import Reader
-from stream_app.process import WORKER
 
 RATE = 5000
 

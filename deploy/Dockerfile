@@ -7,6 +7,7 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY fervor fervor
 COPY training training
 COPY stream_app stream_app
+COPY fervor_cli fervor_cli
 RUN pip install --no-cache-dir --constraint constraints.txt .
 
 USER 10001

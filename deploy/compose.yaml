@@ -54,7 +54,7 @@ services:
     entrypoint: [sh, -c]
     command:
       - |
-        sample=$$(python -c "from stream_app.sample import REVIEWS; print(REVIEWS)")
+        sample=$$(python -c "from fervor_cli.demo import REVIEWS; print(REVIEWS)")
         while fervor replay "$$sample" --rate 5; do :; done
     init: true
     healthcheck:

@@ -1,90 +1,82 @@
 """The Faust app. `fervor worker` and `faust -A stream_app.app worker` both start it."""
 
+import asyncio
 import gc
 import logging
 import sys
 from collections.abc import Iterable
+from typing import Any
 
-import faust
-from faust.web.base import BlueprintManager
-from mode import CrashingSupervisor, ServiceT
+from mode import Service, ServiceT
 
-from stream_app import health
+from stream_app import faust_adapter
 from stream_app.brands import agent as brands
-from stream_app.kafka import faust_driver, security
 from stream_app.kafka.cluster import Cluster
-from stream_app.live import server as live
-from stream_app.notify import courier
+from stream_app.notify.notifier import notifiers
 from stream_app.scoring.models import Models
-from stream_app.scoring.service import Scoring
+from stream_app.scoring.stage import Stage
 from stream_app.settings import Settings, load
+from stream_app.web import health, server
 from stream_app.worker import Worker
 
 
-def plug_in(app: "FervorApp") -> None:
-    """What runs beside the scoring stage, on the streams that it produces."""
-    brands.install(app)
-    courier.install(app)
-    live.install(app)
-
-
-class FervorApp(faust.App):
+class FervorApp(faust_adapter.App):
     """Making one touches nothing. The broker and the model are first used by `prepare`."""
 
-    logger = logging.getLogger("faust")
-    models: Models
-    scoring: Scoring
-
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.cluster = Cluster(settings)
-        super().__init__(
-            f"{settings.group}.brands",
-            broker=[f"kafka://{address}" for address in settings.addresses],
-            broker_client_id="fervor",
-            broker_session_timeout=settings.session_timeout,
-            broker_heartbeat_interval=min(3, settings.session_timeout / 3),
-            broker_request_timeout=settings.session_timeout + 80,
-            key_serializer="raw",
-            value_serializer="raw",
-            store="memory://",
-            stream_buffer_maxsize=32,  # a tally can be most of a megabyte
-            stream_wait_empty=False,
-            table_standby_replicas=0,
-            topic_allow_declare=False,
-            topic_disable_leader=True,
-            web_bind=settings.web_host,
-            web_host=settings.web_host,
-            web_port=settings.web_port,
-            agent_supervisor=CrashingSupervisor,  # or Faust skips the message that failed
-            PartitionAssignor=faust_driver.Assignor,
-            Worker=Worker,
-        )
-        self.web.blueprints = BlueprintManager()  # Faust's own pages would show the Tables
+        super().__init__(Cluster(settings), Worker)
 
-    def prepare(self) -> None:
+    def prepare(self) -> Stage:
         """All that can fail for a reason that the user can mend, before anything runs."""
-        self.conf.broker_credentials = security.for_faust(self.settings)
-        self.transport.Consumer = faust_driver.Consumer  # type: ignore[misc]
+        settings = self.cluster.settings
+        self.configure_client()
         self.cluster.create_topics()
-        self.models = Models(self.settings)
-        self.scoring = Scoring(self.cluster, self.models, loop=self.loop)
-        routes = health.routes(self.scoring.stage, self.settings.stall_timeout)
-        self.web.web_app.add_routes(routes)  # type: ignore[attr-defined]
-        plug_in(self)
+        models = Models(settings)
+        self._scoring = Scoring(self.cluster, models, loop=self.loop)
+        self.web_application.add_routes(health.routes(self._scoring.stage, settings.stall_timeout))
+        self.install_services(models)
         # What is loaded by now stays, and a batch's many small objects die without a collection.
         gc.collect()
         gc.freeze()
         gc.set_threshold(50_000)
         # The scoring thread takes the GIL several times a batch, and would wait 5 ms for each.
         sys.setswitchinterval(0.001)
+        return self._scoring.stage
+
+    def install_services(self, models: Models) -> None:
+        """What runs beside the scoring stage, on the streams that it produces."""
+        brands.install(self, self.cluster)
+        for notifier in notifiers(self.cluster):
+            self.task(notifier.run)
+        server.install(self.web_application, self.cluster, lambda: models.current)
 
     def on_init_dependencies(self) -> Iterable[ServiceT]:
         # First, so that scoring never waits for a Table's recovery.
-        return [self.scoring, *super().on_init_dependencies()]
+        return [self._scoring, *super().on_init_dependencies()]
 
-    def _create_directories(self) -> None:
-        """Nothing is kept on disk, so the worker runs in a read-only directory."""
+
+class Scoring(Service):
+    """The stage has a thread to itself, so that the event loop and it never wait for each other."""
+
+    logger = logging.getLogger("faust")
+
+    def __init__(self, cluster: Cluster, models: Models, **options: Any) -> None:
+        super().__init__(**options)
+        self.stage = Stage(cluster, models)
+        self._models = models
+
+    async def on_start(self) -> None:
+        self._running = self.add_future(asyncio.to_thread(self.stage.run))
+
+    async def on_stop(self) -> None:
+        self.stage.stop()
+        await self._running
+
+    @Service.task
+    async def _watch_model(self) -> None:
+        while not self.should_stop:
+            await self.sleep(1)
+            await asyncio.to_thread(self._models.refresh)
 
 
 def __getattr__(name: str) -> FervorApp:

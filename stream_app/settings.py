@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+import fervor
 from fervor.errors import FervorError
 
 Port = Annotated[int, Meta(ge=1, le=65535)]
@@ -111,6 +112,13 @@ class Settings:
     @property
     def addresses(self) -> list[str]:
         return [address.strip() for address in self.broker.split(",")]
+
+    def load_model(self) -> "fervor.Classifier":
+        return fervor.Classifier.load(
+            self.model,
+            very_negative_threshold=self.very_negative_threshold,
+            very_positive_threshold=self.very_positive_threshold,
+        )
 
     def environment(self) -> dict[str, str]:
         """The variables that give another process these settings."""

@@ -9,7 +9,6 @@ import logging
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import faust
 import msgspec
@@ -23,14 +22,13 @@ from fervor.labels import ENDS
 from fervor.review import Review
 from stream_app.brands import tally
 from stream_app.brands.lookup import look_up
-from stream_app.brands.monitor import PAGES, Monitor, Rise, pages_of
+from stream_app.brands.monitor import Monitor, Rise
 from stream_app.brands.spike import describe, wanted
-from stream_app.kafka.archive import Archive
+from stream_app.brands.state import PAGES, pages_of
+from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.range_reader import RangeReader
 from stream_app.kafka.topics import brand_state_topic, tallies_topic
 from stream_app.metrics import REGISTRY
-
-if TYPE_CHECKING:
-    from stream_app.app import FervorApp
 
 SAVE_EVERY = 30  # seconds
 KAFKA_ERRORS = (KafkaError, ProducerSendError)
@@ -50,16 +48,17 @@ class Shard:
 
 
 class Brands:
-    def __init__(self, app: "FervorApp") -> None:
-        self._app, self._tallies = app, tallies_topic(app.settings)
+    def __init__(self, app: faust.App, cluster: Cluster) -> None:
+        self._send, self._cluster = app.send, cluster
+        self._tallies = tallies_topic(cluster.settings)
         self._shards: dict[int, Shard] = {}
         self._table = app.Table(
             "brands",
             key_type=bytes,
             value_type=bytes,
-            changelog_topic=app.topic(brand_state_topic(app.settings)),
+            changelog_topic=app.topic(brand_state_topic(cluster.settings)),
             recovery_buffer_size=PAGES,
-            on_recover=self._forget,
+            on_recover=self._drop_shards,
         )
         app.agent(app.topic(self._tallies), name="brands")(self._watch)
         BRANDS.set_function(lambda: sum(len(s.monitor.brands) for s in self._shards.values()))
@@ -77,7 +76,7 @@ class Brands:
                 await self._save(shard)
             await stream.ack(event)
 
-    async def _forget(self) -> None:
+    async def _drop_shards(self) -> None:
         """After a rebalance the Table is ahead, for any partition that another worker has had."""
         self._shards.clear()
 
@@ -88,8 +87,8 @@ class Brands:
                 shard.monitor.load(page, value)
         while shard.next_offset < offset:
             try:
-                async with Archive(self._app.cluster, self._tallies) as archive:
-                    async for messages in archive.read(partition, shard.next_offset, offset):
+                async with RangeReader(self._cluster, self._tallies) as reader:
+                    async for messages in reader.read(partition, shard.next_offset, offset):
                         for message in messages:
                             await self._add(shard, message.offset, message.value)
                 break
@@ -116,12 +115,12 @@ class Brands:
 
     async def _announce(self, rises: list[Rise]) -> None:
         places = {place for rise in rises for part in wanted(rise) for place in part}
-        reviews = await look_up(self._app.cluster, places)
+        reviews = await look_up(self._cluster, places)
         for spike in (describe(rise, reviews) for rise in rises):
             key, value = spike.brand and spike.brand.encode(), msgspec.json.encode(spike)
             while True:
                 try:
-                    await (await self._app.send(self._app.settings.spikes_topic, key, value))
+                    await (await self._send(self._cluster.settings.spikes_topic, key, value))
                     break
                 except KAFKA_ERRORS as error:
                     await _pause("send a spike", error)
@@ -167,9 +166,9 @@ def _compile_kernels() -> None:
     Monitor().add(tally.decode(tallies.drain(now)[0][0]))
 
 
-def install(app: "FervorApp") -> None:
-    tallies, state = tallies_topic(app.settings), brand_state_topic(app.settings)
-    if app.cluster.partitions(tallies) != app.cluster.partitions(state):
+def install(app: faust.App, cluster: Cluster) -> None:
+    tallies, state = tallies_topic(cluster.settings), brand_state_topic(cluster.settings)
+    if cluster.partitions(tallies) != cluster.partitions(state):
         raise FervorError(f"The topics {tallies} and {state} need the same number of partitions.")
     _compile_kernels()
-    Brands(app)
+    Brands(app, cluster)

@@ -8,9 +8,9 @@ from aiokafka.errors import KafkaError
 
 from fervor.review import Review
 from stream_app.brands.spike import Place
-from stream_app.kafka.archive import Archive
 from stream_app.kafka.cluster import Cluster
-from stream_app.scoring.decode import Decoder
+from stream_app.kafka.range_reader import RangeReader
+from stream_app.messages.decode import Decoder, TryAgainLater
 
 NEAR = 1000  # messages that are quicker to read past than to ask for again
 PATIENCE = 20  # seconds
@@ -23,15 +23,15 @@ async def look_up(cluster: Cluster, places: Set[Place]) -> dict[Place, Review]:
     try:
         async with (
             asyncio.timeout(PATIENCE),
-            Archive(cluster, cluster.settings.reviews_topic) as archive,
+            RangeReader(cluster, cluster.settings.reviews_topic) as reader,
         ):
             for span in _spans(places):
-                async for messages in archive.read(*span):
+                async for messages in reader.read(*span):
                     for message in messages:
                         if (place := (message.partition, message.offset)) in places:
-                            for review in decoder.decode([message.value])[0]:
+                            for review in decoder.decode([message.value]).reviews:
                                 found[place] = review
-    except (KafkaError, TimeoutError) as error:
+    except (KafkaError, TimeoutError, TryAgainLater) as error:
         log.warning("Cannot read back all of a spike's reviews: %r", error)
     return found
 

@@ -8,29 +8,26 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from fervor.errors import FervorError
 from fervor.labels import UNSCORED
 from stream_app.brands import cusum
-from stream_app.brands.tally import ROW, Rows, Tally, brand_hashes
+from stream_app.brands.state import (
+    FORMAT,
+    NEW,
+    PAGES,
+    Brand,
+    Page,
+    decode_page,
+    pack,
+    pages_of,
+    unpack,
+)
+from stream_app.brands.tally import ROW, Rows, Tally
 from stream_app.brands.uneven import any_missing, is_only_uneven
 from stream_app.brands.window import Counts, merge
 
 WINDOW = 256  # reviews of a brand that are kept in order of time
 FRESH = 100  # no spike is raised further back than this many reviews
 MAX_BRANDS, MAX_ROWS = 10_000, 100_000
-PAGES = 31  # Table values. A prime, as the same hash has chosen the partition
-FORMAT = 1
-
-Brand = tuple[bytes, bytes]  # the state of its test, and its window
-NEW: Brand = (bytes(8 * cusum.FIELDS), b"")
-
-
-class Page(msgspec.Struct):
-    """Some brands, with the last offset and timestamp counted for them from each partition."""
-
-    format: int
-    brands: dict[str, Brand]
-    marks: list[tuple[int, int]]
 
 
 @dataclass
@@ -65,7 +62,7 @@ class Monitor:
         rises = self._update(tally.brands, rows, sizes, wanted, WINDOW, tally.made)
         self.unsaved.update(pages.tolist())
         if len(self.brands) > MAX_BRANDS:
-            self._forget_brands()
+            self._evict_brands()
         if self._rows > MAX_ROWS:
             self._shorten_windows()
         return rises
@@ -81,13 +78,7 @@ class Monitor:
 
     def load(self, number: int, value: bytes) -> None:
         """Pages may be of different ages: each knows what it has counted."""
-        fields = msgspec.msgpack.decode(value)
-        if fields["format"] > FORMAT:
-            raise FervorError(
-                f"The brands' state has format {fields['format']}, and this release reads up to "
-                f"{FORMAT}. Run the release that wrote it, or a later one."
-            )
-        page = msgspec.convert(fields, Page)
+        page = decode_page(value)
         self.brands |= page.brands
         self._rows += sum(len(window) for _, window in page.brands.values()) // ROW.itemsize
         self._make_room_for(len(page.marks))
@@ -118,11 +109,10 @@ class Monitor:
         window: int,
         now: float = 0,
     ) -> list[Rise]:
-        states, old_sizes, windows = _unpack(map(self.brands.get, names, itertools.repeat(NEW)))
-        np.maximum(states[:, cusum.HEARD], now, out=states[:, cusum.HEARD])
-        old = np.frombuffer(b"".join(windows), ROW)
+        states, old_sizes, old = unpack(map(self.brands.get, names, itertools.repeat(NEW)))
+        np.maximum(states["heard"], now, out=states["heard"])
         rows, stops, fresh_from = merge(old, old_sizes, new, sizes, wanted, FRESH)
-        settled = states[:, cusum.LATEST].copy()
+        settled = states["latest"].copy()
         crossings, starts, too_late = cusum.scan(states, rows, stops, fresh_from, window)
 
         rises = []
@@ -135,7 +125,7 @@ class Monitor:
             later = rows[at : stops[brand]]
             if (later["reported"] & (later["code"] == end)).any():
                 continue
-            missing = any_missing(int(states[brand, cusum.PARTITIONS]), later)
+            missing = any_missing(int(states["partitions"][brand]), later)
             # A run that is in doubt can be borne out by what has come since.
             runs = run, rows[start : at + min(len(later), FRESH)]
             if not all(is_only_uneven(before, each, end, missing) for each in runs):
@@ -143,20 +133,20 @@ class Monitor:
                 counts = reviews, extreme, usual, began
                 rises.append(Rise(names[brand], end, *counts, run.copy(), before.copy()))
 
-        memory = rows.view(np.uint8).data
-        spans = map(slice, (starts * ROW.itemsize).tolist(), (stops * ROW.itemsize).tolist())
-        windows = map(bytes, map(memory.__getitem__, spans))
-        packed = states.view(f"V{len(NEW[0])}").ravel().tolist()
-        self.brands.update(zip(names, zip(packed, windows, strict=True), strict=True))
+        self.brands.update(zip(names, pack(states, rows, starts, stops), strict=True))
         self._rows += int((stops - starts).sum()) - len(old)
         self.too_late += too_late
         return rises
 
-    def _forget_brands(self) -> None:
-        """The longest silent go. Each review buys a day, so one-offs oust only their like."""
-        states, sizes, _ = _unpack(self.brands.values())
-        reviews = np.minimum(states[:, cusum.SEEN] + sizes, cusum.HISTORY)
-        order = np.argsort(states[:, cusum.HEARD] + 86_400 * reviews)
+    def _evict_brands(self) -> None:
+        """Those not heard of for longest go first.
+
+        Each review of a brand's history counts as a day later, so that a flood of names that come
+        once evicts no established brand.
+        """
+        states, sizes, _ = unpack(self.brands.values())
+        reviews = np.minimum(states["seen"] + sizes, cusum.HISTORY)
+        order = np.argsort(states["heard"] + 86_400 * reviews)
         kept = order[-MAX_BRANDS * 3 // 4 :]
         names = list(self.brands)
         self.brands = {names[n]: self.brands[names[n]] for n in kept.tolist()}
@@ -165,21 +155,10 @@ class Monitor:
 
     def _shorten_windows(self) -> None:
         """Their oldest rows pass into the tests' states, so every brand keeps its history."""
-        _, sizes, _ = _unpack(self.brands.values())
+        _, sizes, _ = unpack(self.brands.values())
         longer = len(sizes) - np.bincount(sizes).cumsum()  # than 0, 1, 2... rows
         window = int(longer.cumsum().searchsorted(MAX_ROWS * 3 // 4))
         names = list(itertools.compress(self.brands, (sizes > window).tolist()))
         nothing = np.frombuffer(b"", ROW), np.zeros(len(names), np.int64), np.zeros(0, np.bool_)
         self._update(names, *nothing, window)
         self.unsaved.update(range(PAGES))
-
-
-def pages_of(brands: Iterable[str]) -> Counts:
-    return brand_hashes(brands) % PAGES
-
-
-def _unpack(brands: Iterable[Brand]) -> tuple[cusum.State, Counts, Iterable[bytes]]:
-    """The states as one array, the rows in each window, and the windows."""
-    states, windows = zip(*brands, strict=True)
-    numbers = np.frombuffer(bytearray().join(states), "<f8").reshape(len(states), cusum.FIELDS)
-    return numbers, np.fromiter(map(len, windows), np.int64) // ROW.itemsize, windows

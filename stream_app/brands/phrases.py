@@ -1,10 +1,14 @@
-"""What a spike's reviews talk about, that the brand's earlier reviews did not."""
+"""What a spike's reviews say that earlier ones did not, and which of them are near-copies."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from stream_app.brands.copies import words
+WORD = re.compile(r"\w+(?:['’]\w+)?")
+# Strangers write the same "great app, easy to use". They do not share a longer sentence.
+FEWEST_WORDS = 7
+PIECE, SIMILAR = 5, 0.5  # characters, and the Jaccard index of two texts' pieces
 
 MOST, LONGEST = 5, 3  # phrases, and words in one
 CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?!\d)")
@@ -50,3 +54,22 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
         for last in range(start, min(start + LONGEST, len(clause)))
         if clause[last] not in FILLERS and clause[last] not in NEGATIONS
     }
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text[:2000].casefold().replace("’", "'"))
+
+
+def near_copies(texts: Sequence[str]) -> list[tuple[int, int]]:
+    """The pairs of texts, the earlier first, that have most of their pieces in common.
+
+    They are a sign of review bombing, or of bought praise.
+    """
+    long = {n: " ".join(w) for n, w in enumerate(map(words, texts)) if len(w) >= FEWEST_WORDS}
+    pieces = {n: {t[at : at + PIECE] for at in range(len(t) - PIECE + 1)} for n, t in long.items()}
+    return [
+        (one, other)
+        for one, other in itertools.combinations(pieces, 2)
+        if (shared := len(pieces[one] & pieces[other]))
+        >= SIMILAR * (len(pieces[one]) + len(pieces[other]) - shared)
+    ]

@@ -1,55 +1,29 @@
-"""The message on the spikes topic."""
+"""A rise and the reviews behind it, as a message for the spikes topic."""
 
 import hashlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from fervor.labels import ENDS
 from fervor.review import Review, full_text
-from stream_app.brands.copies import near_copies
-from stream_app.brands.phrases import standing_out
-
-if TYPE_CHECKING:  # the demo reads spikes, and has no use for numba
-    from stream_app.brands.monitor import Rise
-    from stream_app.brands.tally import Rows
+from stream_app.brands.monitor import Rise
+from stream_app.brands.phrases import near_copies, standing_out
+from stream_app.brands.tally import Rows
+from stream_app.messages.shapes import Recurring, Spike, shortened
 
 Place = tuple[int, int]  # a review's partition and offset
 MOST_READ, EARLIER_READ, EXAMPLES, EXAMPLE_LENGTH = 25, 15, 3, 1000
 
 
-class Recurring(msgspec.Struct):
-    text: str
-    reviews: int
-
-
-class Spike(msgspec.Struct):
-    """From `started` to `detected`, `extreme` of the brand's `reviews` had the label."""
-
-    alert_id: str
-    brand: str | None
-    label: str
-    reviews: int
-    extreme: int
-    share: float
-    usual_share: float
-    started: str
-    detected: str
-    phrases: list[Recurring]
-    near_copy_share: float
-    examples: list[Review]
-    schema: int = 1
-
-
-def wanted(rise: "Rise") -> tuple[list[Place], list[Place]]:
+def wanted(rise: Rise) -> tuple[list[Place], list[Place]]:
     """The reviews to read back: the run's extreme ones, and earlier ones to hold them against."""
     extreme = rise.run[rise.run["code"] == rise.end]
     return _places(extreme[-MOST_READ:]), _places(rise.before[-EARLIER_READ:])
 
 
-def describe(rise: "Rise", found: Mapping[Place, Review]) -> Spike:
+def describe(rise: Rise, found: Mapping[Place, Review]) -> Spike:
     """`found` lacks the reviews that Kafka no longer has."""
     extreme, earlier = ([found[p] for p in places if p in found] for places in wanted(rise))
     pairs = near_copies([review.text for review in extreme])
@@ -73,21 +47,16 @@ def describe(rise: "Rise", found: Mapping[Place, Review]) -> Spike:
         detected=_iso(last["time"]),
         phrases=[Recurring(*phrase) for phrase in phrases],
         near_copy_share=round(len(set().union(*pairs)) / max(len(extreme), 1), 4),
-        examples=[_shortened(distinct[text]) for text in typical],
+        examples=[shortened(distinct[text], EXAMPLE_LENGTH, EXAMPLE_LENGTH) for text in typical],
     )
 
 
-def _places(rows: "Rows") -> list[Place]:
+def _places(rows: Rows) -> list[Place]:
     return list(zip(rows["partition"].tolist(), rows["offset"].tolist(), strict=True))
 
 
 def _text(review: Review) -> str:
     return full_text(review.title, review.text)
-
-
-def _shortened(review: Review) -> Review:
-    title = review.title and review.title[:EXAMPLE_LENGTH]
-    return msgspec.structs.replace(review, text=review.text[:EXAMPLE_LENGTH], title=title)
 
 
 def _iso(seconds: float) -> str:

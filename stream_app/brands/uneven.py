@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from stream_app.brands.cusum import BITS
+from stream_app.brands.state import PARTITION_BITS
 from stream_app.brands.tally import Rows
 
 CONVINCING = 10  # a log-likelihood ratio
@@ -18,7 +18,7 @@ FEWEST_ROWS = 100  # in which a partition's absence means something
 
 def any_missing(partitions: int, rows: Rows) -> bool:
     """Whether a partition whose bit is set has none of the rows, and so may be behind."""
-    return partitions.bit_count() > len(np.unique(rows["partition"] % BITS))
+    return partitions.bit_count() > len(np.unique(rows["partition"] % PARTITION_BITS))
 
 
 def is_only_uneven(before: Rows, run: Rows, end: int, missing: bool) -> bool:

@@ -73,7 +73,7 @@ class EmbeddedBroker:
         codes = (c_int * len(errors))(*errors)
         self._mock("push_request_errors_array", request, len(errors), codes)
 
-    def relent(self, request: int) -> None:
+    def stop_refusing(self, request: int) -> None:
         self._mock("clear_request_errors", request)
 
     def advertise(self, host: str, port: int) -> None:

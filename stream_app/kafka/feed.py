@@ -26,11 +26,11 @@ def publish(
     *,
     rate: float | None = None,
     tell: Callable[[str], None] = lambda message: None,
-    waiting: Callable[[], None] = lambda: None,
+    wait: Callable[[float], None] = time.sleep,
 ) -> int:
     """Sends `values`, `rate` a second or at full speed. Returns once all are confirmed.
 
-    `waiting` is called again and again while the embedded broker is full.
+    `wait` passes up to so many seconds, to keep the rate or while the embedded broker is full.
     """
     cluster.create_topics(cluster.settings.reviews_topic)
     sizes = [0] * cluster.partitions(cluster.settings.reviews_topic)
@@ -39,10 +39,10 @@ def publish(
     with closing(Progress(cluster)) as progress:
         unread = deque([progress.ends()] * (ROUNDS_AHEAD - 1))
         if cluster.embedded and _unread_bytes(cluster, progress) > (ROUNDS_AHEAD - 1) * ROUND:
-            _wait(progress, unread[0], tell, waiting)
+            _wait_for_room(progress, unread[0], tell, wait)
         for count, value in enumerate(values, 1):
-            if rate and (early := start + (count - 1) / rate - time.monotonic()) > 0:
-                time.sleep(early)
+            while rate and (early := start + (count - 1) / rate - time.monotonic()) > 0:
+                wait(early)
             partition = count % len(sizes)
             sender.send(value, partition=partition)
             sizes[partition] += len(value) + RECORD_OVERHEAD
@@ -51,7 +51,7 @@ def publish(
                 sizes = [0] * len(sizes)
                 if cluster.embedded:
                     unread.append(progress.ends())
-                    _wait(progress, unread.popleft(), tell, waiting)
+                    _wait_for_room(progress, unread.popleft(), tell, wait)
         sender.confirm()
     return count
 
@@ -125,13 +125,15 @@ def _unread_bytes(cluster: Cluster, progress: Progress) -> int:
     return max(sizes)
 
 
-def _wait(
-    progress: Progress, offsets: list[int], tell: Callable[[str], None], waiting: Callable[[], None]
+def _wait_for_room(
+    progress: Progress,
+    offsets: list[int],
+    tell: Callable[[str], None],
+    wait: Callable[[float], None],
 ) -> None:
     patience = time.monotonic() + TIMEOUT
     while not progress.reached(offsets):
-        waiting()
         if time.monotonic() > patience:
             tell("The embedded broker is full. Waiting for a `fervor worker` to read from it.")
             patience = float("inf")
-        time.sleep(0.02)
+        wait(0.02)

@@ -67,17 +67,3 @@ def for_aiokafka(settings: Settings) -> dict[str, Any]:
         "sasl_plain_username": settings.sasl_username,
         "sasl_plain_password": settings.sasl_password,
     }
-
-
-def for_faust(settings: Settings) -> Any:
-    import faust  # slow to import, and only the worker needs it
-
-    context = tls_context(settings)
-    if settings.sasl_username:
-        return faust.SASLCredentials(
-            username=settings.sasl_username,
-            password=settings.sasl_password,
-            mechanism=settings.sasl_mechanism,
-            ssl_context=context,
-        )
-    return context and faust.SSLCredentials(context)

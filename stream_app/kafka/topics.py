@@ -4,7 +4,7 @@ from stream_app.settings import Settings
 
 
 def alert_topics(settings: Settings) -> dict[str, str]:
-    """By the kind of alert. The two ends come first, in the order of their codes."""
+    """By the kind of alert."""
     return {
         "very_negative": settings.very_negative_topic,
         "very_positive": settings.very_positive_topic,

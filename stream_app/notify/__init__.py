@@ -1,4 +1,4 @@
 """Notifications: from the alert topics to webhooks and Slack.
 
-routes says what goes where, webhook and slack make the posts, and courier delivers them.
+routes says what goes where, webhook and slack make the posts, and notifier delivers them.
 """

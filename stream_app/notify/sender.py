@@ -47,12 +47,12 @@ class Sender:
             NOTIFICATIONS.labels(self._name, outcome)
 
     @property
-    def owes(self) -> bool:
+    def has_retries(self) -> bool:
         """Whether it has posts to send before any new one."""
         return bool(self._again)
 
     @property
-    def holds(self) -> bool:
+    def has_undelivered(self) -> bool:
         return bool(self._again or self._set_aside)
 
     async def send(self, session: ClientSession, post: Post) -> float | None:
@@ -73,7 +73,7 @@ class Sender:
             self._set_aside.append(post)
         return None
 
-    async def send_owed(self, session: ClientSession) -> float:
+    async def retry(self, session: ClientSession) -> float:
         """Returns the seconds to wait before the next post."""
         if (wait := await self.send(session, self._again[0])) is None:
             self._again.popleft()

@@ -14,8 +14,7 @@ from urllib.parse import quote
 import msgspec
 
 from fervor.review import Review, full_text
-from stream_app.brands.spike import Spike
-from stream_app.messages import Alert
+from stream_app.messages.shapes import Alert, Spike
 from stream_app.notify.notice import SPIKE, Notice, Post
 
 SHOWN_ALERTS, SHOWN_SPIKES, SHOWN_BRANDS, COUNTED_BRANDS = 5, 5, 8, 10_000

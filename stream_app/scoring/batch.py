@@ -6,27 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fervor import Classifier
-from fervor.labels import NEITHER, UNSCORED
+from fervor.labels import UNSCORED
 from fervor.review import Review
-from stream_app.messages import Source, Unscored
-from stream_app.scoring.alerts import encode_alerts
-from stream_app.scoring.decode import Decoder
-from stream_app.scoring.parse import Rejection
+from fervor.scored import score_reviews
+from fervor.scores import Scores
+from stream_app.messages.decode import Decoder
+from stream_app.messages.encode import encode_alerts
+from stream_app.messages.parse import Rejection
+from stream_app.messages.shapes import Source, Unscored
 from stream_app.settings import Settings
 
 KNOWN_GOOD = b"The worst service I have ever had. The staff were wonderful."
 
 
 @dataclass
-class Batch:
+class MessageBatch:
     """`places` has a row for each value: its partition, offset and timestamp."""
 
     topic: str
     values: list[bytes | None]
     places: NDArray[np.int64]
 
-    def __getitem__(self, rows: slice) -> "Batch":
-        return Batch(self.topic, self.values[rows], self.places[rows])
+    def __getitem__(self, rows: slice) -> "MessageBatch":
+        return MessageBatch(self.topic, self.values[rows], self.places[rows])
 
     def source(self, row: int) -> Source:
         return Source(self.topic, *self.places[row].tolist())
@@ -34,32 +36,30 @@ class Batch:
 
 @dataclass
 class Outcome:
-    """The first five run parallel. `others` is by row of the batch; None is a tombstone."""
+    """The first four run parallel. `others` is by row of the batch; None is a tombstone."""
 
     reviews: list[Review]
     places: NDArray[np.int64]
     times: NDArray[np.float64]  # epoch seconds: the review's own, or else its message's
-    codes: NDArray[np.uint8]
-    probabilities: tuple[NDArray[np.float64], NDArray[np.float64]]
+    scores: Scores
     alert_rows: NDArray[np.int64]
     alerts: list[bytes]
     unscored: list[Unscored]
     others: dict[int, Rejection | None]
 
 
-def judge(batch: Batch, decoder: Decoder, model: Classifier) -> Outcome:
+def score_batch(batch: MessageBatch, decoder: Decoder, model: Classifier) -> Outcome:
     reviews, own_times, others = decoder.decode(batch.values)
     places = np.delete(batch.places, list(others), axis=0) if others else batch.places
     times = np.array(own_times)
-    titles = [review.title for review in reviews]
-    scores = model.score([r.text for r in reviews], titles if any(titles) else None, explain=True)
-    alert_rows = np.flatnonzero(scores.codes < NEITHER)
+    texts, titles = [r.text for r in reviews], [r.title for r in reviews]
+    scored = score_reviews(model, texts, titles, explain=True)
+    scores, alert_rows = scored.scores, scored.alert_rows
     return Outcome(
         reviews,
         places,
         np.where(np.isnan(times), places[:, 2] / 1000, times),
-        scores.codes,
-        (scores.very_negative, scores.very_positive),
+        scores,
         alert_rows,
         encode_alerts(batch.topic, reviews, places, scores, alert_rows, model.version),
         [
@@ -70,6 +70,8 @@ def judge(batch: Batch, decoder: Decoder, model: Classifier) -> Outcome:
     )
 
 
-def try_out(model: Classifier) -> None:
+def warm_up(model: Classifier) -> None:
     """Runs all of the kernels once, which compiles them, and raises if the model is broken."""
-    judge(Batch("", [KNOWN_GOOD], np.zeros((1, 3), np.int64)), Decoder(Settings()), model)
+    score_batch(
+        MessageBatch("", [KNOWN_GOOD], np.zeros((1, 3), np.int64)), Decoder(Settings()), model
+    )

@@ -2,15 +2,23 @@
 
 import collections
 import functools
+import itertools
 
 import numpy as np
 from prometheus_client import Counter, Gauge, Histogram, Info
 
-from fervor.kernel import tables
-from fervor.labels import ENDS, LABELS, UNSCORED
+from fervor.labels import (
+    ENDS,
+    LABELS,
+    NEITHER,
+    UNSCORED,
+    UNSCORED_REASONS,
+    VERY_NEGATIVE,
+    VERY_POSITIVE,
+)
+from stream_app.messages.parse import REASONS
 from stream_app.metrics import REGISTRY, BulkHistogram
 from stream_app.scoring.batch import Outcome
-from stream_app.scoring.parse import REASONS
 
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
 TENTHS = [tenth / 10 for tenth in range(1, 11)]
@@ -49,16 +57,17 @@ BATCH_TIME = Histogram(
 DELAY = BulkHistogram(
     "fervor_delay_seconds", "From a message's timestamp to its outcome's confirmation.", SECONDS
 )
-SCORES = [
-    BulkHistogram(f"fervor_{end}_probability", f"Probabilities of being {end}.", TENTHS)
+SCORES = {
+    end: BulkHistogram(f"fervor_{end}_probability", f"Probabilities of being {end}.", TENTHS)
     for end in ENDS
-]
+}
 
 # Each series starts at 0, or Prometheus would miss its first rise.
 _reviews = [REVIEWS.labels(label) for label in LABELS]
-_rated = [RATED.labels(label, stars) for label in LABELS for stars in LABELS[:3]]
-_confusion = np.zeros((len(LABELS), 3), np.int64)  # by label, and by stars
-for reason in filter(None, tables.REASONS):
+_confusion = np.zeros((len(LABELS), len(LABELS)), np.int64)  # by label, and by what the stars say
+for labels in itertools.product(LABELS, [*ENDS, "neither"]):
+    RATED.labels(*labels)
+for reason in UNSCORED_REASONS:
     UNSCORED_REVIEWS.labels(reason)
 for reason in REASONS:
     DEAD_LETTERS.labels(reason)
@@ -67,11 +76,12 @@ for result in ("loaded", "refused"):
 
 
 def record(outcome: Outcome, now: float) -> None:
-    _add(_reviews, np.bincount(outcome.codes))
+    for counter, count in zip(_reviews, np.bincount(outcome.scores.codes).tolist(), strict=False):
+        counter.inc(count)
     DELAY.observe(np.maximum(now - outcome.places[outcome.places[:, 2] > 0, 2] / 1000, 0))
-    scored = outcome.codes != UNSCORED
-    for histogram, probabilities in zip(SCORES, outcome.probabilities, strict=True):
-        histogram.observe(probabilities[scored])
+    scored = outcome.scores.codes != UNSCORED
+    for end, histogram in SCORES.items():
+        histogram.observe(outcome.scores.probability(end)[scored])
     for reason, count in collections.Counter(u.reason for u in outcome.unscored).items():
         UNSCORED_REVIEWS.labels(reason).inc(count)
     for rejection in outcome.others.values():
@@ -84,17 +94,12 @@ def _record_ratings(outcome: Outcome) -> None:
     if not any(ratings):
         return
     stars = np.array(ratings)
-    # Coded as labels are: one star, five stars, or neither.
-    truth = np.where(stars < 1.5, 0, np.where(stars > 4.5, 1, 2))
-    counts = np.bincount((outcome.codes * 3 + truth)[stars > 0], minlength=_confusion.size)
-    _add(_rated, counts)
-    _confusion[:] += counts.reshape(_confusion.shape)
-
-
-def _add(counters: list[Counter], counts: np.ndarray) -> None:
-    for counter, count in zip(counters, counts.tolist(), strict=False):
-        if count:
-            counter.inc(count)
+    truth = np.where(stars < 1.5, VERY_NEGATIVE, np.where(stars > 4.5, VERY_POSITIVE, NEITHER))
+    counts = np.zeros_like(_confusion)
+    np.add.at(counts, (outcome.scores.codes, truth), stars > 0)
+    for label, said in np.argwhere(counts).tolist():
+        RATED.labels(LABELS[label], LABELS[said]).inc(counts[label, said])
+    _confusion[:] += counts
 
 
 def _share(end: int, axis: int) -> float:
@@ -102,6 +107,6 @@ def _share(end: int, axis: int) -> float:
     return _confusion[end, end] / whole if whole else np.nan
 
 
-for code, end in enumerate(ENDS):
-    PRECISION.labels(end).set_function(functools.partial(_share, code, 1))
-    RECALL.labels(end).set_function(functools.partial(_share, code, 0))
+for end in ENDS:
+    PRECISION.labels(end).set_function(functools.partial(_share, LABELS.index(end), 1))
+    RECALL.labels(end).set_function(functools.partial(_share, LABELS.index(end), 0))

@@ -3,9 +3,8 @@
 import logging
 
 from fervor import Classifier, storage
-from stream_app.model import load_model
 from stream_app.scoring import metrics
-from stream_app.scoring.batch import try_out
+from stream_app.scoring.batch import warm_up
 from stream_app.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -33,8 +32,8 @@ class Models:
             metrics.RELOADS.labels("loaded").inc()
 
     def _load(self) -> Classifier:
-        model = load_model(self._settings)
-        try_out(model)
+        model = self._settings.load_model()
+        warm_up(model)
         log.info("Loaded the model %s", model.version)
         metrics.MODEL.info({"version": model.version})
         return model

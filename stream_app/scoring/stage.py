@@ -11,15 +11,14 @@ from fervor.errors import FervorError
 from stream_app.brands.tally import Tallies
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.topics import tallies_topic
+from stream_app.messages.decode import Decoder, TryAgainLater
+from stream_app.messages.parse import Rejection
 from stream_app.scoring import metrics
-from stream_app.scoring.batch import Batch, judge, try_out
-from stream_app.scoring.decode import Decoder
-from stream_app.scoring.inbox import Inbox
-from stream_app.scoring.letters import Letter, dead_letter, letters
+from stream_app.scoring.batch import MessageBatch, Outcome, score_batch, warm_up
+from stream_app.scoring.consumer import ReviewConsumer
 from stream_app.scoring.models import Models
-from stream_app.scoring.outbox import Outbox
-from stream_app.scoring.parse import Rejection
-from stream_app.scoring.shortening import shorten
+from stream_app.scoring.producer import ConfirmedProducer
+from stream_app.scoring.records import OutgoingRecord, dead_letter, records, shorten
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
 IN_A_LULL, IN_A_FLOW = 0.25, 1.0
@@ -31,8 +30,8 @@ class Stage:
         self._settings = cluster.settings
         self._models = models
         self._decoder = Decoder(self._settings)
-        self._inbox = Inbox(cluster, before_revoke=self._commit)
-        self._outbox = Outbox(cluster, functools.partial(shorten, self._settings))
+        self._consumer = ReviewConsumer(cluster, before_revoke=self._commit)
+        self._producer = ConfirmedProducer(cluster, functools.partial(shorten, self._settings))
         self._tallies = Tallies(cluster.partitions(tallies_topic(self._settings)))
         self._turned = self._committed = time.monotonic()
         self._stopping = False
@@ -41,18 +40,18 @@ class Stage:
 
     def run(self) -> None:
         """Until `stop`. After an exception, the next worker reads again what was in hand."""
-        self._inbox.join()
+        self._consumer.join()
         while not self._stopping:
             self._turned = time.monotonic()
-            if messages := self._inbox.fetch():
+            if messages := self._consumer.fetch():
                 with metrics.BATCH_TIME.time():
-                    batch = self._inbox.as_batch(messages)
+                    batch = self._consumer.as_batch(messages)
                     self._handle(batch, messages)
-                self._inbox.done(batch)
+                self._consumer.done(batch)
             if time.monotonic() - self._committed > (IN_A_FLOW if messages else IN_A_LULL):
                 self._commit()
         self._commit()
-        self._inbox.leave()
+        self._consumer.leave()
         self.finished = True
 
     def stop(self) -> None:
@@ -60,7 +59,7 @@ class Stage:
 
     @property
     def joined(self) -> bool:
-        return self._inbox.joined
+        return self._consumer.joined
 
     def seconds_since_turn(self) -> float:
         return time.monotonic() - self._turned
@@ -69,15 +68,17 @@ class Stage:
         """The tallies are the last thing to come of the batches that are done."""
         topic = tallies_topic(self._settings)
         for tallies in self._tallies.drain(time.time()):
-            self._outbox.deliver([Letter(topic, tally, None, n) for n, tally in tallies.items()])
-        self._inbox.commit()
+            self._producer.deliver(
+                [OutgoingRecord(topic, tally, None, n) for n, tally in tallies.items()]
+            )
+        self._consumer.commit()
         self._committed = time.monotonic()
 
-    def _handle(self, batch: Batch, messages: list[Message]) -> None:
-        """Returns once the broker has confirmed the batch's alerts and other letters."""
+    def _handle(self, batch: MessageBatch, messages: list[Message]) -> None:
+        """Returns once the broker has confirmed the batch's alerts and other records."""
         try:
-            outcome = judge(batch, self._decoder, self._models.current)
-            outgoing = letters(self._settings, outcome)
+            outcome = self._score(batch)
+            outgoing = records(self._settings, outcome)
         except Exception as error:
             self._isolate(batch, messages, error)
             return
@@ -86,11 +87,19 @@ class Stage:
             for row, rejection in outcome.others.items()
             if rejection
         ]
-        self._outbox.deliver(outgoing)
-        self._tallies.add(outcome.reviews, outcome.places, outcome.times, outcome.codes)
+        self._producer.deliver(outgoing)
+        self._tallies.add(outcome.reviews, outcome.places, outcome.times, outcome.scores.codes)
         metrics.record(outcome, time.time())
 
-    def _isolate(self, batch: Batch, messages: list[Message], error: Exception) -> None:
+    def _score(self, batch: MessageBatch) -> Outcome:
+        while True:
+            try:
+                return score_batch(batch, self._decoder, self._models.current)
+            except TryAgainLater as error:
+                log.warning("Cannot decode reviews for now: %s. Trying again.", error)
+                time.sleep(1)
+
+    def _isolate(self, batch: MessageBatch, messages: list[Message], error: Exception) -> None:
         """Halves a batch that raised, down to the message at fault, which becomes a dead letter."""
         if len(messages) > 1:
             for half in (slice(len(messages) // 2), slice(len(messages) // 2, None)):
@@ -100,9 +109,11 @@ class Stage:
         kind, frames = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
         log.error("Scoring raised %s on %s\n%s", kind, batch.source(0), frames)
         try:
-            try_out(self._models.current)
+            warm_up(self._models.current)
         except Exception as general:  # so the message is not at fault
             raise FervorError(f"The model can score nothing: {general!r}") from None
         rejection = Rejection("scoring_failed", f"Scoring raised {kind}. See the worker's log.")
-        self._outbox.deliver([dead_letter(self._settings, messages[0], batch.source(0), rejection)])
+        self._producer.deliver(
+            [dead_letter(self._settings, messages[0], batch.source(0), rejection)]
+        )
         metrics.DEAD_LETTERS.labels(rejection.reason).inc()

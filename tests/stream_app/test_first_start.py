@@ -3,7 +3,7 @@ import sys
 
 PROGRAM = """
 import os, numba
-from stream_app.first_start import restart_after_compiling
+from stream_app.worker import restart_after_compiling
 
 print(os.getpid(), flush=True)
 with restart_after_compiling():

@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client import Histogram
 
+from fervor_cli.process import free_port
 from stream_app.metrics import REGISTRY, BulkHistogram
-from stream_app.process import free_port
 from tests.support import needs
 from tests.support.receiver import Receiver
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from fervor.errors import FervorError
-from stream_app.cli.setting_options import setting_options
+from fervor_cli.options import setting_options
 from stream_app.settings import FIELDS, Settings, load
 
 

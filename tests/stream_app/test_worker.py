@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from stream_app.process import WorkerProcess, free_port
+from fervor_cli.process import WorkerProcess, free_port
 from stream_app.settings import Settings
 from tests.support.stream import ANGRY, Stream
 
-FERVOR = [sys.executable, "-m", "stream_app"]
+FERVOR = [sys.executable, "-m", "fervor_cli"]
 
 
 def only_message(worker):

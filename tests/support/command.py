@@ -6,9 +6,9 @@ import sys
 
 from click.testing import CliRunner
 
-from stream_app.cli import main
+from fervor_cli.main import main
 
-FERVOR = [sys.executable, "-m", "stream_app"]
+FERVOR = [sys.executable, "-m", "fervor_cli"]
 
 
 def fervor(*arguments, **options):

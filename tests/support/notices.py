@@ -4,8 +4,7 @@ import msgspec
 
 from fervor.explanation import Features, Phrase
 from fervor.review import Review
-from stream_app.brands.spike import Recurring, Spike
-from stream_app.messages import Alert, Source
+from stream_app.messages.shapes import Alert, Recurring, Source, Spike
 from stream_app.notify.notice import read_notice
 
 

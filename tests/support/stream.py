@@ -6,10 +6,10 @@ import time
 import uuid
 from contextlib import closing
 
+from fervor_cli.process import WORKER, WorkerProcess, free_port
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.feed import Progress, publish
 from stream_app.kafka.reader import Reader
-from stream_app.process import WORKER, WorkerProcess, free_port
 from stream_app.settings import FIELDS, Settings
 
 ANGRY = "Terrible, awful, the worst thing I have ever bought. A total waste of money. Avoid!"

@@ -8,7 +8,8 @@ from fervor.errors import FervorError
 from fervor.labels import NEITHER, VERY_NEGATIVE
 from fervor.review import Review
 from stream_app.brands import monitor, tally
-from stream_app.brands.monitor import PAGES, Monitor
+from stream_app.brands.monitor import Monitor
+from stream_app.brands.state import PAGES
 from tests.support.tallies import HOUR, NOW, START, Feed, labels
 
 

@@ -7,10 +7,9 @@ import numpy as np
 from fervor import Classifier
 from fervor.labels import NEITHER, VERY_NEGATIVE
 from fervor.review import Review
-from stream_app.brands.copies import near_copies
-from stream_app.brands.phrases import standing_out
+from fervor_cli.demo import REVIEWS
+from stream_app.brands.phrases import near_copies, standing_out
 from stream_app.brands.spike import describe
-from stream_app.sample import REVIEWS
 from tests.support.tallies import Feed
 
 HONEST = [

@@ -30,9 +30,9 @@ def deliver(sender, ids):
         posts = Webhook(None)
         posts.add([alert(id) for id in ids])
         async with aiohttp.ClientSession() as session:
-            while sender.owes or posts.next_post():
-                if sender.owes:
-                    wait = await sender.send_owed(session)
+            while sender.has_retries or posts.next_post():
+                if sender.has_retries:
+                    wait = await sender.retry(session)
                 else:
                     wait = await sender.send(session, posts.next_post()) or posts.done()
                 if wait:
@@ -88,13 +88,13 @@ def test_an_alert_that_the_receiver_cannot_take_holds_up_no_other(receiver, send
     receiver.answer = lambda request: (400 if "0" in request.alert_ids else 200, {})
     assert deliver(sender, range(50)) is None
     assert receiver.alert_ids == [str(n) for n in range(1, 50)]
-    assert count(request, "dropped") == 1 and not sender.holds
+    assert count(request, "dropped") == 1 and not sender.has_undelivered
 
 
 def test_a_receiver_that_refuses_everything_for_a_while_loses_nothing(receiver, sender):
     receiver.answer = lambda request: (400, {})
     assert deliver(sender, "abc") is None
-    assert len(receiver.requests) == 3 and sender.holds  # so nothing is committed
+    assert len(receiver.requests) == 3 and sender.has_undelivered  # so nothing is committed
     receiver.answer = receiver.accept
     assert deliver(sender, "d") is None
     assert sorted(receiver.alert_ids) == list("abcd")

@@ -9,8 +9,8 @@ from confluent_kafka import KafkaError
 
 from fervor import Classifier
 from fervor.labels import ENDS
+from fervor_cli.process import frozen
 from stream_app.kafka.embedded import OFFSET_COMMIT, PRODUCE
-from stream_app.process import frozen
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until
 
 TEXTS = [ANGRY, MILD, GLAD, MILD]
@@ -22,13 +22,13 @@ def worker_after(patch):
     return [
         sys.executable,
         "-c",
-        f"{prelude}\n{patch}\nfrom stream_app.cli import main; main(['worker'])",
+        f"{prelude}\n{patch}\nfrom fervor_cli.main import main; main(['worker'])",
     ]
 
 
 # Small, slow batches, so that a fault finds work in hand however fast the machine is.
 SLOW = worker_after("""
-import stream_app.scoring.inbox as inbox; inbox.MAX_BATCH = 50
+import stream_app.scoring.consumer as consumer; consumer.MAX_BATCH = 50
 Classifier.score = lambda *args, **options: time.sleep(0.05) or score(*args, **options)
 """)
 
@@ -105,7 +105,7 @@ def test_one_worker_outlasts_every_fault_of_the_broker(embedded_stream):
     wait_until(lambda: worker.get("/healthz")[0] == 503)
     assert worker.metric("fervor_produce_refusals_total") > 0
     assert not stream.is_done()
-    broker.relent(PRODUCE)
+    broker.stop_refusing(PRODUCE)
     assert load.repeats() == 0
     wait_until(lambda: worker.get("/healthz")[0] == 200)
 
@@ -113,7 +113,7 @@ def test_one_worker_outlasts_every_fault_of_the_broker(embedded_stream):
     load.send(10)
     wait_until(lambda: worker.metric("fervor_commit_failures_total"))
     wait_until(lambda: load.send(4) or "could not commit" in worker.log.read_text())
-    broker.relent(OFFSET_COMMIT)
+    broker.stop_refusing(OFFSET_COMMIT)
     assert load.repeats() == 0
 
     before = load.count
@@ -157,3 +157,27 @@ Classifier.score = fail
     assert not stream.is_done()
     (letter,) = stream.messages(stream.settings.dead_letter_topic)
     assert (letter.value(), dict(letter.headers())["reason"]) == (b"POISON", b"scoring_failed")
+
+
+def test_a_decoder_that_says_to_try_again_later_makes_no_dead_letter(stream, tmp_path):
+    away = tmp_path / "away"
+    worker = stream.start_worker(
+        command=worker_after(f"""
+import os
+from stream_app.messages.decode import Decoder, TryAgainLater
+decode = Decoder.decode
+def unless_away(decoder, values):
+    if os.path.exists({str(away)!r}):
+        raise TryAgainLater("it is away")
+    return decode(decoder, values)
+Decoder.decode = unless_away
+""")
+    )
+    away.touch()
+    load = Load(stream)
+    load.send(20)
+    wait_until(lambda: "it is away" in worker.log.read_text())
+    assert not stream.is_done()
+    away.unlink()
+    assert load.repeats() == 0
+    assert not stream.messages(stream.settings.dead_letter_topic)

@@ -1,0 +1,1 @@
+"""A module for each subcommand. `--help` imports them all, so each imports what is slow late."""

@@ -1,1 +1,0 @@
-"""`fervor demo`: the embedded broker, the real worker and a stream of reviews, in one command."""

@@ -1,3 +1,0 @@
-"""The live page. It reads the ends of the topics when it is asked, so it shows the whole stream
-from any worker, and costs nothing while nobody watches.
-"""

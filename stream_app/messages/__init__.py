@@ -1,0 +1,1 @@
+"""What lies on the topics: the shapes of Fervor's messages, and bytes to reviews and back."""

@@ -1,0 +1,74 @@
+"""The messages that Fervor produces, as JSON."""
+
+import msgspec
+from xxhash import xxh3_128_hexdigest
+
+from fervor.explanation import Features, Phrase
+from fervor.review import Review
+
+DEAD_LETTER_HEADERS = ("reason", "detail", "source", "truncated")
+_pack = msgspec.msgpack.Encoder().encode
+
+
+class Source(msgspec.Struct, gc=False):
+    """Where a review lay in Kafka. `timestamp` is the message's, in epoch milliseconds."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+
+
+class Alert(msgspec.Struct, gc=False):
+    alert_id: str
+    label: str
+    probability: float
+    review: Review
+    evidence: list[Phrase]
+    features: Features
+    model: str
+    source: Source
+    rating_contradicts: bool = False  # the stars lie on the other side of three
+    truncated: bool = False  # the review was cut to fit the broker's size limit
+    schema: int = 1
+
+
+class Unscored(msgspec.Struct, gc=False):
+    review: Review
+    reason: str
+    source: Source
+    truncated: bool = False
+
+
+class Recurring(msgspec.Struct):
+    text: str
+    reviews: int
+
+
+class Spike(msgspec.Struct):
+    """From `started` to `detected`, `extreme` of the brand's `reviews` had the label."""
+
+    alert_id: str
+    brand: str | None
+    label: str
+    reviews: int
+    extreme: int
+    share: float
+    usual_share: float
+    started: str
+    detected: str
+    phrases: list[Recurring]
+    near_copy_share: float
+    examples: list[Review]
+    schema: int = 1
+
+
+def shortened(review: Review, text_length: int, title_length: int) -> Review:
+    title = review.title and review.title[:title_length]
+    return msgspec.structs.replace(review, text=review.text[:text_length], title=title)
+
+
+def alert_id(review: Review, label: str, source: Source) -> str:
+    """The same whenever the review is processed again, by any worker or release."""
+    identity = review.id or (source.topic, source.partition, source.offset, source.timestamp)
+    return xxh3_128_hexdigest(_pack((review.brand, identity, review.text, label)))

@@ -1,0 +1,124 @@
+"""Reading the review topic as a member of the group, and committing."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+
+import numpy as np
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+
+from fervor.errors import FervorError
+from stream_app.kafka.cluster import Cluster
+from stream_app.scoring import metrics
+from stream_app.scoring.batch import MessageBatch
+
+MAX_BATCH = 2000
+LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
+# And for the rest. Each batch costs a request for every partition that it has alerts for, so under
+# a steady flow, slivers of batches would slow both the worker and the broker.
+GATHER = 0.001
+# No retry mends these.
+LASTING = {
+    KafkaError.TOPIC_AUTHORIZATION_FAILED: "Give this user the right to read the topic.",
+    KafkaError.GROUP_AUTHORIZATION_FAILED: "Give this user the right to use the group.",
+    KafkaError.INVALID_SESSION_TIMEOUT: "Set a session_timeout that the broker allows.",
+    KafkaError.INCONSISTENT_GROUP_PROTOCOL: "Another program uses the group: set another.",
+    KafkaError._FATAL: "A restart loses nothing.",
+}
+log = logging.getLogger(__name__)
+
+
+class ReviewConsumer:
+    def __init__(self, cluster: Cluster, before_revoke: Callable[[], None]) -> None:
+        self._before_revoke = before_revoke
+        self._topic, self._group = cluster.settings.reviews_topic, cluster.settings.group
+        # The client commits only what `commit` has stored: on this timer, and before a rebalance.
+        options = {"auto.commit.interval.ms": 100, "on_commit": _on_commit}
+        self._consumer = cluster.consumer(self._group, options)
+        self._assigned: list[TopicPartition] = []
+        self._done: dict[int, int] = {}  # the last offset, by partition
+        self._lag_due = 0.0
+        self.joined = False
+        metrics.IN_GROUP.set_function(lambda: self.joined)
+
+    def join(self) -> None:
+        self._consumer.subscribe([self._topic], self._on_assign, self._on_revoke)
+
+    def fetch(self) -> list[Message]:
+        """Whatever has come, or nothing after a while: a short one, if there is work to commit."""
+        if time.monotonic() > self._lag_due:
+            self._measure_lag()
+        if (first := self._consumer.poll(LULL if self._done else IDLE)) is None:
+            return []
+        messages = [first, *self._consumer.consume(MAX_BATCH - 1, GATHER)]
+        if any(map(Message.error, messages)):
+            for error in filter(None, map(Message.error, messages)):
+                self._on_error(error)
+            return [message for message in messages if not message.error()]
+        return messages
+
+    def as_batch(self, messages: list[Message]) -> MessageBatch:
+        columns = (
+            map(Message.partition, messages),
+            map(Message.offset, messages),
+            map(itemgetter(1), map(Message.timestamp, messages)),
+        )
+        places = np.array([np.fromiter(column, np.int64, len(messages)) for column in columns]).T
+        return MessageBatch(self._topic, list(map(Message.value, messages)), places)
+
+    def done(self, batch: MessageBatch) -> None:
+        self._done.update(zip(*batch.places.T[:2].tolist(), strict=True))
+
+    def commit(self) -> None:
+        """Lets the offsets of the batches that are done be committed."""
+        last, self._done = self._done, {}
+        if not last:
+            return
+        offsets = [TopicPartition(self._topic, p, offset + 1) for p, offset in last.items()]
+        try:
+            self._consumer.store_offsets(offsets=offsets)
+        except KafkaException as error:
+            if error.args[0].code() != KafkaError._STATE:  # the partition is another worker's now
+                raise
+
+    def leave(self) -> None:
+        for _ in range(10):
+            try:
+                self._consumer.commit(asynchronous=False)
+                break
+            except KafkaException as error:
+                if error.args[0].code() == KafkaError._NO_OFFSET:
+                    break
+                time.sleep(0.2)
+        self._consumer.close()
+
+    def _on_assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        numbers = [partition.partition for partition in partitions]
+        log.info("Joined the group %s, with partitions %s of %s", self._group, numbers, self._topic)
+        self._assigned, self.joined = partitions, True
+
+    def _on_revoke(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        self._before_revoke()
+        self._assigned, self.joined = [], False
+        metrics.LAG.clear()
+
+    def _on_error(self, error: KafkaError) -> None:
+        problem = f"Cannot read {self._topic} in the group {self._group}: {error.str()}."
+        if fix := LASTING.get(error.code()):
+            raise FervorError(f"{problem} {fix}")
+        log.warning("%s", problem)
+
+    def _measure_lag(self) -> None:
+        self._lag_due = time.monotonic() + 0.5
+        for position in self._consumer.position(self._assigned):
+            _, end = self._consumer.get_watermark_offsets(position, cached=True)
+            # There is no position until a first message comes, as it does at once if one waits.
+            lag = max(end - position.offset, 0) if position.offset >= 0 else 0
+            metrics.LAG.labels(position.partition).set(lag)
+
+
+def _on_commit(error: KafkaError | None, partitions: Sequence[TopicPartition]) -> None:
+    error = error or next((partition.error for partition in partitions if partition.error), None)
+    if error and error.code() != KafkaError._NO_OFFSET:
+        metrics.FAILED_COMMITS.inc()
