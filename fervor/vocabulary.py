@@ -42,7 +42,8 @@ class Vocabulary:
     """Spellings and the words that they stand for. Word 0 is every unknown word and every name.
 
     The first `size - 1` spellings are words 1, 2, 3 and so on, commonest first. The rest are
-    misspellings and names, and `corrections` has their words.
+    misspellings and names, and `corrections` has their words. A spelling with accents is also
+    found without them, unless that is another word.
     """
 
     alphabet: np.ndarray
@@ -65,7 +66,12 @@ class Vocabulary:
             raise ValueError("its spellings are not one token each")
         ids = np.concatenate([np.arange(1, len(self)), self.corrections])
         values = ids | (self.nativeness.astype(np.int64) + NEUTRAL) << ID_BITS
-        return build_table(tokens.keys[:count], values)
+        accented = np.flatnonzero(tokens.accents[:count])
+        keys = np.append((tokens.keys ^ tokens.accents)[:count], tokens.keys[accented])
+        spellings = np.append(np.arange(count), accented)
+        # Of equal keys the first wins, so a word without its accents goes before any misspelling.
+        order = np.argsort(spellings >= len(self) - 1, kind="stable")
+        return build_table(keys[order], values[spellings[order]])
 
     def encode(self, texts: Sequence[str]) -> Tokens:
         parts = []

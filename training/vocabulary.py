@@ -2,8 +2,8 @@
 
 import html
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from training.spelling import misspellings
 _TEXTS_AT_ONCE = 20_000
 _LONGEST_WORD = 40  # bytes
 _NAME_NATIVENESS = -5
+# A spelling with other accents than the usual one is a word of its own if writers who do type
+# accents use it this often.
+_OWN_WORD_SHARE, _OWN_WORD_COUNT = 0.15, 5
 
 
 @dataclass
@@ -22,23 +25,31 @@ class Usage:
 
     spelling: str
     is_word: bool
+    plain_key: int  # shared by spellings that differ only in their accents
     count: int = 0
+    careful: int = 0  # in texts that have accents
     # After another word, where a capital is the writer's choice and not the sentence's.
     inside: float = 0
     capitalised: float = 0
     uppercase: float = 0
 
 
-def build_vocabulary(texts: Sequence[str], *, size: int = 30_000, min_count: int = 2) -> Vocabulary:
-    usages = sorted(_survey(texts).values(), key=lambda usage: -usage.count)
-    names = _names(usages)
+def build_vocabulary(
+    texts: Sequence[str], *, size: int = 30_000, min_count: int = 2, keep: Iterable[str] = ()
+) -> Vocabulary:
+    """Each word of the texts in `keep` is a word, however rare and however capitalised."""
+    survey, wanted = _survey(texts), _survey(list(keep))
+    for key, usage in wanted.items():
+        survey.setdefault(key, usage)
+    kept = {survey[key].spelling for key in wanted}
+    usages = _joined_by_accent(survey.values())
+    names = _names(usages) - kept
     counts = {usage.spelling: usage.count for usage in usages}
-    common = [u for u in usages if u.count >= min_count and u.spelling not in names]
+    frequent = [u.spelling for u in usages if u.count >= min_count and u.spelling not in names]
     # An emoji can be a whole review, so the rare ones are kept too.
-    common = common[:size] + [
-        u for u in common[size:] if unicodedata.category(u.spelling[0]) == "So"
-    ]
-    slips = misspellings([usage.spelling for usage in common], counts, names)
+    chosen = {*frequent[:size], *(s for s in frequent if unicodedata.category(s[0]) == "So"), *kept}
+    common = [usage for usage in usages if usage.spelling in chosen]
+    slips = misspellings([usage.spelling for usage in common], counts, names | kept)
     common = [usage for usage in common if usage.spelling not in slips]
     ids = {usage.spelling: id_ for id_, usage in enumerate(common, 1)}
     slips = {slip: word for slip, word in slips.items() if word in ids}
@@ -55,40 +66,80 @@ def build_vocabulary(texts: Sequence[str], *, size: int = 30_000, min_count: int
     )
 
 
+def with_current_alphabet(vocabulary: Vocabulary) -> Vocabulary:
+    """An older model's vocabulary, with the same ids, read as today's scanner reads.
+
+    A spelling that is no longer one token, such as "ma'am", keeps its place under a dummy.
+    """
+    lines = vocabulary.spellings.tobytes().decode().split("\n")
+    lines = [
+        line if (line.isascii() and line.isalnum()) or len(_keys(line)) == 1 else f"unused{at}"
+        for at, line in enumerate(lines)
+    ]
+    spellings = np.frombuffer("\n".join(lines).encode(), np.uint8)
+    return replace(vocabulary, alphabet=build_alphabet(), spellings=spellings)
+
+
 def _survey(texts: Sequence[str]) -> dict[int, Usage]:
     usages: dict[int, Usage] = {}
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        # The full stop keeps one text's first word from following another's last.
-        batch = " . ".join(texts[start : start + _TEXTS_AT_ONCE])
-        for key, spelling, is_word, counts in _distinct(batch.encode(errors="ignore")):
-            usage = usages.setdefault(key, Usage(spelling, is_word))
-            if (len(spelling), not spelling.isascii()) < (len(usage.spelling), True):
-                usage.spelling = spelling
-            usage.count += counts[0]
+        for key, found in _distinct(texts[start : start + _TEXTS_AT_ONCE]):
+            usage = usages.setdefault(key, Usage(found.spelling, found.is_word, found.plain_key))
+            usage.spelling = min(usage.spelling, found.spelling, key=len)
+            usage.count += found.count
+            usage.careful += found.careful
             # Damped, so that one brand's reviews do not turn "healthy" into a name.
-            damping = max(counts[1], 1) ** -0.6
-            usage.inside += counts[1] * damping
-            usage.capitalised += counts[2] * damping
-            usage.uppercase += counts[3] * damping
+            damping = max(found.inside, 1) ** -0.6
+            usage.inside += found.inside * damping
+            usage.capitalised += found.capitalised * damping
+            usage.uppercase += found.uppercase * damping
     return usages
 
 
-def _distinct(data: bytes) -> Iterator[tuple[int, str, bool, list[int]]]:
+def _distinct(texts: Sequence[str]) -> Iterator[tuple[int, Usage]]:
     """Each distinct token, in its shortest spelling ("good", not "goood"), with its counts."""
-    _, keys, shapes, starts, ends = scan(data)
-    count = len(keys)
-    distinct, group = np.unique(keys, return_inverse=True)
-    shortest = np.full(len(distinct), np.iinfo(np.int64).max)
+    # The full stop keeps one text's first word from following another's last.
+    encoded = [f"{text}\n. ".encode(errors="ignore") for text in texts]
+    data = b"".join(encoded)
+    _, keys, accents, shapes, starts, ends = scan(data)
+    distinct, group = np.unique(keys ^ accents, return_inverse=True)
+    shortest, count = np.full(len(distinct), np.iinfo(np.int64).max), len(keys)
     np.minimum.at(shortest, group, (ends - starts).astype(np.int64) * count + np.arange(count))
+    text_of = np.searchsorted(np.cumsum(list(map(len, encoded))), starts, side="right")
+    careful = np.bincount(text_of, accents > 0)[text_of] > 0
     inside = np.roll(shapes, 1) & (WORD | CAPITALISED) == WORD
-    cases = [inside, inside & (shapes & CAPITALISED > 0), inside & (shapes & UPPERCASE > 0)]
+    cases = [
+        careful,
+        inside,
+        inside & (shapes & CAPITALISED > 0),
+        inside & (shapes & UPPERCASE > 0),
+    ]
     counts = np.transpose([np.bincount(group, case) for case in [None, *cases]]).astype(int)
-    for key, at, row in zip(
-        distinct.tolist(), shortest % max(count, 1), counts.tolist(), strict=True
-    ):
+    for key, at, row in zip(distinct.tolist(), shortest % count, counts.tolist(), strict=True):
         if ends[at] - starts[at] <= _LONGEST_WORD:
-            spelling = data[starts[at] : ends[at]].decode()
-            yield key, _tidy(spelling), shapes[at] & (WORD | NUMBER) == WORD, row
+            spelling = _tidy(data[starts[at] : ends[at]].decode())
+            yield key, Usage(spelling, shapes[at] & (WORD | NUMBER) == WORD, int(keys[at]), *row)
+
+
+def _joined_by_accent(usages: Iterable[Usage]) -> list[Usage]:
+    """Commonest first, with "tres" counted as "très", but "schon" apart from "schön"."""
+    usual: dict[int, Usage] = {}
+    joined = []
+    for usage in sorted(usages, key=lambda usage: (-usage.careful, -usage.count)):
+        word = usual.setdefault(usage.plain_key, usage)
+        if word is usage or _is_own_word(usage, word):
+            joined.append(usage)
+        else:
+            word.count += usage.count
+    return sorted(joined, key=lambda usage: -usage.count)
+
+
+def _is_own_word(variant: Usage, usual: Usage) -> bool:
+    if ("ñ" in variant.spelling) != ("ñ" in usual.spelling):  # a letter, and no accent
+        return True
+    # People drop accents, and seldom add one: "él" is rare beside "el", and still meant.
+    added = usual.spelling.isascii()
+    return variant.careful >= max(_OWN_WORD_COUNT, 0 if added else _OWN_WORD_SHARE * usual.careful)
 
 
 def _tidy(spelling: str) -> str:
@@ -102,7 +153,8 @@ def _tidy(spelling: str) -> str:
 
 
 def _keys(text: str) -> list[int]:
-    return scan(text.encode()).keys.tolist()
+    tokens = scan(text.encode())
+    return (tokens.keys ^ tokens.accents).tolist()
 
 
 def _names(usages: list[Usage]) -> set[str]:

@@ -1,31 +1,35 @@
 """Which words the lexicon features count: the two lexicons, negations and intensifiers."""
 
+import tomllib
+from pathlib import Path
+
 import numpy as np
 
 from fervor.features import COUNTED
 from fervor.vocabulary import Vocabulary
 
-# English only. In another language these two features stay at zero, and n-grams do their work.
-_NEGATIONS = """
-    no not none nobody nothing neither nor nowhere never cannot without
-    aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent
-    wont wouldnt
-"""
-_INTENSIFIERS = """
-    absolutely almost amazingly awfully barely completely deeply definitely entirely especially
-    exceptionally extremely fairly fully hardly highly hugely incredibly insanely mostly quite
-    really remarkably ridiculously seriously so super terribly thoroughly too totally truly
-    unbelievably utterly very
-"""
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_COMMONEST = 500
 _IN_LEXICONS = ("very_negative", "not_very_negative", "very_positive", "not_very_positive")
 
 
-def word_classes(vocabulary: Vocabulary, in_lexicons: np.ndarray) -> np.ndarray:
-    """`Extractor.word_classes`, from a bool [word, 4] of the lexicons' four classes."""
-    words = np.array(vocabulary.words)
-    classes = np.zeros((len(words), len(COUNTED)), bool)
+def word_classes(
+    vocabulary: Vocabulary, in_lexicons: np.ndarray, language: str | None = None
+) -> np.ndarray:
+    """`Extractor.word_classes`, from a bool [word, 4] of the lexicons' four classes.
+
+    The language is by default the one whose lists best fit the commonest words. One that has no
+    lists counts no negations or intensifiers, and n-grams do their work.
+    """
+    classes = np.zeros((len(vocabulary), len(COUNTED)), bool)
     classes[:, [COUNTED.index(name) for name in _IN_LEXICONS]] = in_lexicons
-    negations = np.isin(words, _NEGATIONS.split()) | np.char.endswith(words, "n't")
-    classes[:, COUNTED.index("negation")] = negations
-    classes[:, COUNTED.index("intensifier")] = np.isin(words, _INTENSIFIERS.split())
+    for name, words in _WORDS.get(language or _likeliest(vocabulary), {}).items():
+        classes[np.isin(vocabulary.words, words.split()), COUNTED.index(name)] = True
     return classes
+
+
+def _likeliest(vocabulary: Vocabulary) -> str:
+    commonest = set(vocabulary.words[:_COMMONEST])
+    return max(
+        _WORDS, key=lambda name: len(commonest & set(" ".join(_WORDS[name].values()).split()))
+    )

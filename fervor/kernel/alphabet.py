@@ -5,11 +5,16 @@ import unicodedata
 
 import numpy as np
 
-# An entry of the table is the folded code point, the kind above it, and a bit for upper case.
+# An entry of the table has, from its lowest bit: the folded code point, the accent that folding
+# took off, three flags, and the kind. The alphabets of format 1 have no accents and only CAPITAL.
 SPACE, SILENT, LETTER, DIGIT, APOSTROPHE, PUNCTUATION, SYMBOL, SYLLABLE = range(8)
-KIND_SHIFT = 24
-FOLDED = (1 << 21) - 1
+FOLDED = (1 << 18) - 1
+ACCENT = 7 << 18
+ELIDES = 1 << 21  # an apostrophe before it ends a word, as in "l'hôtel" and never in "don't"
+LEADS = 1 << 22  # it may be the first of several characters that stand for one
 CAPITAL = 1 << 23
+KIND_SHIFT = 24
+UNTICKED = ord("☐")  # the entry of an empty tick box, which is a kind of SPACE
 SIZE = 0x20000  # the two planes that hold living scripts and emoji
 
 _LOOK_ALIKES = {
@@ -18,12 +23,17 @@ _LOOK_ALIKES = {
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("…。", "."),
     "\u200b": " ",
+    "🔲": "☐",
 }
+_ACCENTS = range(0x300, 0x370)
+_TOLD_APART = "\u0300\u0301\u0302\u0303\u0308\u0327"  # à á â ã ä ç; all other accents are alike
+_ELIDING = "aeiouyhœ"
+_LEADING = "ÂÃÄÅâïð["
 # Accents, voicing marks, variation selectors, skin tones, and the mark of an undecodable byte.
 _SILENT = frozenset(
     map(
         chr,
-        [*range(0x300, 0x370), 0x3099, 0x309A, *range(0xFE00, 0xFE10), *range(0x1F3FB, 0x1F400)],
+        [*_ACCENTS, 0x3099, 0x309A, *range(0xFE00, 0xFE10), *range(0x1F3FB, 0x1F400)],
     )
 ) | {"\ufffd"}
 _UNSPACED_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR")
@@ -42,14 +52,23 @@ def _entry(character: str) -> int:
     if len(plain) != 1:
         plain = character
     folded = plain.lower()[0]
-    return ord(folded) | _kind(folded) << KIND_SHIFT | (CAPITAL if plain.isupper() else 0)
+    flags = CAPITAL * plain.isupper() | ELIDES * (folded in _ELIDING)
+    flags |= LEADS * (character in _LEADING)
+    return ord(folded) | _accent(character) | flags | _kind(folded) << KIND_SHIFT
+
+
+def _accent(character: str) -> int:
+    for part in unicodedata.normalize("NFD", character):
+        if ord(part) in _ACCENTS:
+            return (_TOLD_APART.find(part) + 2) * (FOLDED + 1)
+    return 0
 
 
 def _kind(character: str) -> int:
     category = unicodedata.category(character)
     if character in _SILENT or category in ("Cf", "Cs"):
         return SILENT
-    if category[0] == "Z" or category == "Cc":
+    if category[0] == "Z" or category == "Cc" or ord(character) == UNTICKED:
         return SPACE
     if character == "'":
         return APOSTROPHE

@@ -15,6 +15,7 @@ _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("fervor")) /
     "kernel-" + hashlib.sha256(_SOURCES).hexdigest()[:16]
 )
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
+_INNER_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
 
 
 def entry(function: Callable[..., Any]) -> Any:
@@ -33,6 +34,9 @@ def step(function: Callable[..., Any]) -> Any:
 
     It allocates nothing, and so is spared an atomic count on every array that it is handed.
     """
-    return numba.njit(
-        _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
-    )(function)
+    return numba.njit(forceinline=True, **_INNER_OPTIONS)(function)
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A `step` that need not be inlined: a copy in each caller would only slow the compiler."""
+    return numba.njit(**_INNER_OPTIONS)(function)

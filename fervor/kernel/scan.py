@@ -1,7 +1,8 @@
 """The scanner: UTF-8 bytes to tokens. Training and serving both read text through it.
 
 A token is a word, a run of one punctuation mark, or an emoji. Its key is a hash of its folded
-spelling, in which three or more of a letter count as two.
+spelling, in which three or more of a letter count as two. The accents that folding takes off are
+hashed apart, so that a word can be looked up with them and then without.
 """
 
 from typing import NamedTuple
@@ -11,13 +12,15 @@ from numba import int64, uint64
 
 from fervor.kernel import alphabet as abc
 from fervor.kernel.characters import character_at
-from fervor.kernel.jit import entry, step
+from fervor.kernel.jit import entry, step, subroutine
 from fervor.kernel.machine import copy_bytes, eight_bytes, trailing_zeros
 
 # A token's shape. The network reads the lowest two bits.
 UPPERCASE, ELONGATED, CAPITALISED, WORD, NUMBER, PAUSE, STOP = (1 << bit for bit in range(7))
 
 _PADDING = 16
+_LONGEST_OPTION = 200  # bytes beside a tick box
+_ENDS_OPTION = tuple(b"\n\r<[")
 _EACH = 0x0101010101010101  # times a byte: that byte in each of eight places
 _CASE, _LOW, _HIGH = (np.uint64(_EACH * byte) for byte in (0x20, 0x7F, 0x80))
 _FROM_A, _PAST_Z = np.uint64(_EACH * (0x80 - ord("a"))), np.uint64(_EACH * (0x7F - ord("z")))
@@ -29,6 +32,7 @@ class Scanned(NamedTuple):
 
     text: np.ndarray
     keys: np.ndarray
+    accents: np.ndarray  # 0 if a token has none; `key ^ accents` is the key of its exact spelling
     shapes: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
@@ -38,6 +42,7 @@ class Scanned(NamedTuple):
 def room_to_scan(size: int) -> Scanned:
     return Scanned(
         np.empty(size + _PADDING, np.uint8),
+        np.empty(size, np.uint64),
         np.empty(size, np.uint64),
         np.empty(size, np.uint8),
         np.empty(size, np.int32),
@@ -55,18 +60,22 @@ def scan(data: np.ndarray, start: int, end: int, alphabet: np.ndarray, out: Scan
     at = count = 0
     while at < size:
         key, shape, after = _plain_word(text, at)
+        accents = uint64(0)
         if not shape:
             character, after = character_at(text, at, alphabet)
             kind = character >> abc.KIND_SHIFT
             if kind == abc.LETTER or kind == abc.DIGIT:
-                key, shape, after = _any_word(text, at, alphabet)
+                key, accents, shape, after = _any_word(text, at, alphabet)
+            elif kind == abc.APOSTROPHE and _is_elision(text, at, after, alphabet):
+                at = after
+                continue
             elif kind >= abc.APOSTROPHE:
                 key, shape, after = _mark(text, character, after, alphabet)
             else:
-                at = after
+                at = _option_end(text, after, alphabet) if character == abc.UNTICKED else after
                 continue
         slot = uint64(count)  # an unsigned index spares numba its test for a negative one
-        out.keys[slot], out.shapes[slot] = key, shape
+        out.keys[slot], out.accents[slot], out.shapes[slot] = key, accents, shape
         out.starts[slot], out.ends[slot] = at, after
         count += 1
         at = after + (text[uint64(after)] == ord(" "))
@@ -101,17 +110,19 @@ def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int]:
 
 
 @step
-def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int, int]:
+def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int, int, int]:
     """Read letters and digits of any script, with the apostrophes between them."""
-    key = chunk = uint64(0)
+    key = chunk = accents = uint64(0)
     filled = letters = capitals = previous = repeats = shape = 0
     while True:
         character, after = character_at(text, at, alphabet)
         kind, code = character >> abc.KIND_SHIFT, character & abc.FOLDED
         if kind == abc.APOSTROPHE:
-            if character_at(text, after, alphabet)[0] >> abc.KIND_SHIFT != abc.LETTER:
+            following = character_at(text, after, alphabet)[0]
+            if following >> abc.KIND_SHIFT != abc.LETTER or following & abc.ELIDES:
                 break
         elif kind == abc.SILENT:
+            accents = _with_accent(accents, character, letters)
             at = after
             continue
         elif kind != abc.LETTER and kind != abc.DIGIT:
@@ -121,6 +132,7 @@ def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int
             capitals += 1
             shape |= CAPITALISED * (previous == 0)
         letters += kind == abc.LETTER
+        accents = _with_accent(accents, character, letters)
         shape |= NUMBER * (kind == abc.DIGIT)
         repeats = repeats + 1 if code == previous and kind == abc.LETTER else 0
         previous = code
@@ -134,7 +146,32 @@ def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int
             key, chunk, filled = _mix(key, chunk), uint64(code) << uint64(32) | _HIGH, 8
         if filled == 8:
             key, chunk, filled = _mix(key, chunk), uint64(0), 0
-    return _mix(key, chunk), shape | WORD | UPPERCASE * (capitals == letters > 1), at
+    return _mix(key, chunk), accents, shape | WORD | UPPERCASE * (capitals == letters > 1), at
+
+
+@step
+def _is_elision(text: np.ndarray, at: int, after: int, alphabet: np.ndarray) -> bool:
+    """Whether an apostrophe only parts two words. It is then no token: "j'ai" reads as "j ai"."""
+    follows_letter = at > 0 and ord("a") <= text[at - 1] | 0x20 <= ord("z")
+    return follows_letter and character_at(text, after, alphabet)[0] & abc.ELIDES != 0
+
+
+@step
+def _with_accent(accents: int, character: int, position: int) -> int:
+    accent = character & abc.ACCENT
+    return _mix(accents, uint64(accent + position)) if accent else accents
+
+
+@subroutine
+def _option_end(text: np.ndarray, start: int, alphabet: np.ndarray) -> int:
+    """Where the words beside an empty tick box end. The writer did not choose them."""
+    at = start
+    while at < start + _LONGEST_OPTION and text[at] and text[at] not in _ENDS_OPTION:
+        character, after = character_at(text, at, alphabet)
+        if character == abc.UNTICKED or character >> abc.KIND_SHIFT == abc.SYMBOL:
+            break
+        at = after
+    return at
 
 
 @step

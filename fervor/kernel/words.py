@@ -25,10 +25,10 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
     "Ana", "IKEA" and "Acme Widgets" all read alike and cannot sway a score.
     """
     for at in range(uint64(count)):
-        prefetch_slot(table, tokens.keys[at])
+        prefetch_slot(table, tokens.keys[at] ^ tokens.accents[at])
     kept, nativeness = uint64(0), 0
     for at in range(uint64(count)):
-        value, shape = look_up(table, tokens.keys[at]), tokens.shapes[at]
+        value, shape = look_up_token(table, tokens, at), tokens.shapes[at]
         if value:
             nativeness += (value >> ID_BITS) - NEUTRAL
         elif shape & WORD and not shape & NUMBER:
@@ -42,6 +42,14 @@ def identify(tokens: Scanned, count: int, table: np.ndarray, ids: np.ndarray) ->
         tokens.starts[kept], tokens.ends[kept] = tokens.starts[at], tokens.ends[at]
         kept += uint64(1)
     return int64(kept), nativeness
+
+
+@step
+def look_up_token(table: np.ndarray, tokens: Scanned, at: int) -> int:
+    """As it is spelled, or else without its accents."""
+    key, accents = tokens.keys[at], tokens.accents[at]
+    value = look_up(table, key ^ accents)
+    return look_up(table, key) if accents and not value else value
 
 
 @step

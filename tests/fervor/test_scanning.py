@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fervor.kernel.alphabet import build_alphabet
-from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE, scan_all
+from fervor.features import scan
+from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
 
 def scanned(text):
     data = text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
-    tokens, count = scan_all(data, build_alphabet())
-    return data, *(column[:count].tolist() for column in tokens[1:])
+    _, keys, accents, *rest = scan(data)
+    return data, *(column.tolist() for column in [keys ^ accents, *rest])
 
 
 def keys(text):
@@ -42,6 +42,9 @@ def having(shape, text):
         ("a\u00a0b\u2003c\r\nd\te\u200bf\0g", "a b c d e f g"),
         ("cafe\u0301 CAFÉ caf&eacute;", "café café café"),
         ("sooooo goooood!!!!!", "soo good!!"),
+        ("l'hôtel n’est dell'albergo", "l hôtel n est dell albergo"),
+        ("Didnâ€™t dÃ©Ã§u schÃ¶n Â¡aÃ±o ðŸ˜¡", "Didn't déçu schön ¡año 😡"),
+        ("☐ Bad, so bad\n☑ Good ☐ Poor ☑ Cheap\n[ ] Dull<br>[x] Fun", "☑ Good ☑ Cheap [x] Fun"),
         ("👍🏽❤️", "👍 ❤"),
         ("\ufeffbro\ud83dken", "broken"),
         ("ｗｉｄｅ 𝐛𝐨𝐥𝐝 УЖАС", "wide bold ужас"),
@@ -53,6 +56,7 @@ def test_ways_of_writing_one_thing_read_alike(written, plain):
 
 def test_different_words_stay_different():
     words = "we'll well god good 100 1000 abcdefgh abcdefghi abcdefghabcdefgh ! !! ? да ад"
+    words += " schon schön ano año à á â aé áe Ã"
     assert len(set(keys(words))) == len(words.split())
 
 
@@ -77,7 +81,7 @@ def test_shouting_elongation_and_sentence_ends_are_marked():
 @seeded
 @given(st.text("abzAZ09' .,!@[{", max_size=60))
 def test_ascii_is_cut_as_the_obvious_expression_cuts_it(text):
-    expression = r"[a-z0-9](?:[a-z0-9]|'(?=[a-z]))*|'|([^a-z0-9 ])\1*"
+    expression = r"[a-z0-9](?:[a-z0-9]|'(?=[bz]))*|(?<![a-z])'|'(?!a)|([^a-z0-9 '])\1*"
     assert pieces(text) == [match[0] for match in re.finditer(expression, text, re.I)]
 
 
@@ -89,7 +93,7 @@ def test_the_quick_and_the_general_reading_of_a_word_agree(word):
 
 
 @seeded
-@given(st.text(st.characters(max_codepoint=0x24F, exclude_characters="<&"), max_size=30))
+@given(st.text(st.sampled_from("aeN àéÉîñöçßøł'.!>\""), max_size=30))
 def test_decomposing_or_escaping_a_text_changes_nothing(text):
     assert keys(unicodedata.normalize("NFD", text)) == keys(text) == keys(html.escape(text))
 

@@ -45,3 +45,19 @@ def test_some_texts_can_be_taken_from_many(vocabulary):
     taken = vocabulary.encode(texts).take(np.array([3, 1, 0]))
     expected = vocabulary.encode([texts[3], texts[1], texts[0]])
     assert (taken.ids.tolist(), taken.offsets.tolist()) == (expected.ids.tolist(), [0, 1, 1, 3])
+
+
+def test_accents_that_change_a_word_are_kept_and_others_may_be_left_out():
+    vocabulary = build_vocabulary(
+        ["schon sehr schön, très déçu, für ein año"] * 40 + ["tres ano"] * 9
+    )
+    assert read(vocabulary, "schön schon año ano") == ["schön", "schon", "año", "ano"]
+    assert (
+        read(vocabulary, "tres trés decu deçu fur fuer")
+        == ["très"] * 2 + ["déçu"] * 2 + ["für"] * 2
+    )
+
+
+def test_words_that_are_asked_for_are_kept():
+    vocabulary = build_vocabulary(TEXTS, size=3, keep=["Zorblat ombudsman terible"])
+    assert read(vocabulary, "zorblat Ombudsman terible") == ["zorblat", "ombudsman", "terible"]
