@@ -2,7 +2,8 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,10 @@ from fervor.kernel.score import NO_EXPLANATIONS, NO_NETWORK_OUTPUTS, bind
 from fervor.labels import ENDS
 from fervor.review import full_text
 from fervor.scores import Scores
+from fervor.texts import as_strings, as_texts
 from fervor.utf8 import pack
+
+Column = Any  # any iterable of texts, an Arrow array, or a pandas or Polars column
 
 # Few enough that their bytes are still in the processor's cache when the kernel reads them.
 _TEXTS_AT_ONCE = 1024
@@ -32,6 +36,8 @@ class Classifier:
         self.version = version
         self.thresholds = bundle.thresholds
         self.outputs = bundle.outputs
+        self.languages: tuple[str, ...] = ()
+        self._language_names = (None, None)
         self._bundle = bundle
         self._score_batch = bind(compile_tables(bundle))
 
@@ -56,42 +62,43 @@ class Classifier:
         )
         return cls(dataclasses.replace(bundle, thresholds=thresholds), version)
 
-    def score(
-        self,
-        texts: Iterable[str],
-        titles: Iterable[str | None] | None = None,
-        explain: bool = False,
-    ) -> Scores:
+    def score(self, texts: Column, titles: Column | None = None, explain: bool = False) -> Scores:
         """Score each text, with its title if given. `explain` readies `Scores.explanations`."""
-        if isinstance(texts, str):
-            raise TypeError("score takes a sequence of texts. For one, call score([text]).")
-        texts = list(texts)
+        read = texts = as_texts(texts)
         if titles is not None:
-            titles = list(titles)
+            titles = [title or None for title in as_strings(as_texts(titles))]
             if len(titles) != len(texts):
                 raise ValueError(f"{len(texts)} texts came with {len(titles)} titles.")
-            texts = list(map(full_text, titles, texts))
+            texts = as_strings(texts)
+            read = list(map(full_text, titles, texts))
         results = np.zeros(len(texts), RESULT)
         explanations = np.zeros(len(texts), EXPLANATION) if explain else NO_EXPLANATIONS
-        if len(texts) <= _TEXTS_AT_ONCE:
-            self._score_batch(*pack(texts), results, explanations, NO_NETWORK_OUTPUTS)
+        if isinstance(read, list) and len(read) <= _TEXTS_AT_ONCE:
+            self._score_batch(*pack(read), results, explanations, NO_NETWORK_OUTPUTS)
         else:
-            for start in range(0, len(texts), _TEXTS_AT_ONCE):
-                part = slice(start, start + _TEXTS_AT_ONCE)
+            start = 0
+            for data, offsets in _packed(read):
+                part = slice(start, start := start + len(offsets) - 1)
                 outputs = results[part], explanations[part], NO_NETWORK_OUTPUTS
-                self._score_batch(*pack(texts[part]), *outputs)
-        return Scores(self.outputs, results, explanations if explain else None, texts, titles)
+                self._score_batch(data, offsets, *outputs)
+        explained = explanations if explain else None
+        return Scores(self._language_names, results, explained, texts, titles)
 
-    def score_utf8(self, data: np.ndarray, offsets: np.ndarray) -> Scores:
+    def score_utf8(self, data: Any, offsets: Any) -> Scores:
         """Score texts laid out as Arrow does: text `i` is `data[offsets[i]:offsets[i + 1]]`."""
-        offsets = np.array(offsets, np.int64)
-        content = bytes(data)
-        if offsets[0] < 0 or offsets[-1] > len(content) or (np.diff(offsets) < 0).any():
-            raise ValueError("The offsets must rise, and stay inside the data.")
-        results = np.zeros(len(offsets) - 1, RESULT)
-        self._score_batch(content, offsets, results, NO_EXPLANATIONS, NO_NETWORK_OUTPUTS)
-        return Scores(self.outputs, results)
+        from fervor import arrow
+
+        return self.score(arrow.from_buffers(data, offsets))
 
     def explain(self, text: str, title: str | None = None) -> Explanation:
         """The phrases that weighed most, with their spans, and the 12 lexicon features."""
         return self.score([text], [title], explain=True).explanations([0])[0]
+
+
+def _packed(texts: Any) -> Iterator[tuple[bytes, np.ndarray]]:
+    if isinstance(texts, list):
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
+        return (pack(texts[start : start + _TEXTS_AT_ONCE]) for start in starts)
+    from fervor import arrow  # only those who hand over Arrow wait for it to load
+
+    return arrow.packed(texts, _TEXTS_AT_ONCE)

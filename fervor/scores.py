@@ -1,17 +1,20 @@
-"""The kernel's outputs for a batch, read as probabilities, labels and explanations."""
+"""The kernel's outputs for a batch, read as probabilities, labels, tags and explanations."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fervor.explanation import Explanation, Features, Phrase
 from fervor.kernel.outputs import PHRASES, REASONS
 from fervor.kernel.tables import COUNTS
-from fervor.labels import ENDS, LABELS
+from fervor.labels import ENDS, LABELS, TAGS, THEME_MASK, URGENT_MASK, tag_names
 from fervor.review import after_title
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Rows = Sequence[int] | np.ndarray
 _LABELS, _REASONS = np.array(LABELS, object), np.array(REASONS, object)
@@ -24,14 +27,14 @@ class Scores:
 
     def __init__(
         self,
-        outputs: tuple[str, ...],
+        language_names: tuple[str | None, ...],
         results: np.ndarray,
-        explanations: np.ndarray | None = None,
-        texts: Sequence[str] = (),
+        explanations: np.ndarray | None,
+        texts: "list[str] | pa.ChunkedArray",
         titles: Sequence[str | None] | None = None,
     ) -> None:
-        """`texts` are as the model read them, with their titles joined on."""
-        self._outputs, self._results, self._explanations = outputs, results, explanations
+        self.language_names = language_names
+        self._results, self._explanations = results, explanations
         self._texts, self._titles = texts, titles
 
     def __len__(self) -> int:
@@ -50,10 +53,13 @@ class Scores:
         return self._results["very_positive"]
 
     def probability(self, name: str) -> np.ndarray:
-        """Of one of the model's outputs."""
-        if name not in self._outputs:
-            raise ValueError(f"The model has no {name!r}. It gives {', '.join(self._outputs)}.")
-        return self._results[name]
+        """Of an end, a theme or an urgent kind. NaN where the model does not give it."""
+        if name in ENDS:
+            return self._results[name]
+        if name not in TAGS:
+            raise ValueError(f"There is no output {name!r}. Name one of {', '.join(ENDS + TAGS)}.")
+        logits = self._results["tag_logits"][:, TAGS.index(name)].astype(np.float64)
+        return 1 / (1 + np.exp(-logits))
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -61,57 +67,124 @@ class Scores:
         return self._results["label"].copy()
 
     @cached_property
+    def labels(self) -> np.ndarray:
+        return _LABELS[self.codes]
+
+    @cached_property
     def extreme(self) -> np.ndarray:
         """Whether the label is one of the two ends."""
         return _IS_END[self.codes]
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        return _LABELS[self.codes]
 
     @cached_property
     def reasons(self) -> np.ndarray:
         """Why each unscored text is so, and None for the rest."""
         return _REASONS[self._results["reason"]]
 
-    def explanations(self, rows: Rows) -> list[Explanation]:
-        sizes, columns = self.phrase_columns(rows)
-        phrases = map(Phrase, *(c.tolist() if isinstance(c, np.ndarray) else c for c in columns))
-        evidence = [list(itertools.islice(phrases, size)) for size in sizes.tolist()]
-        features = map(Features, *(column.tolist() for column in self.feature_columns(rows)))
-        return list(map(Explanation, evidence, features))
+    @cached_property
+    def language_codes(self) -> np.ndarray:
+        """The languages as indices into `language_names`, whose first is None."""
+        return self._results["language"].copy()
 
-    def phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
+    @cached_property
+    def languages(self) -> np.ndarray:
+        return np.array(self.language_names, object)[self.language_codes]
+
+    @cached_property
+    def tags(self) -> np.ndarray:
+        """The themes and urgent kinds as a uint16 mask; see `fervor.labels`."""
+        return self._results["tags"].copy()
+
+    @cached_property
+    def themes(self) -> np.ndarray:
+        return _names(self.tags & THEME_MASK)
+
+    @cached_property
+    def urgent(self) -> np.ndarray:
+        return _names(self.tags & URGENT_MASK)
+
+    @cached_property
+    def is_urgent(self) -> np.ndarray:
+        return self.tags & URGENT_MASK > 0
+
+    def urgent_sentences(self, rows: Rows) -> list[Phrase | None]:
+        """The sentence that made each row urgent, or None. Its weight is the highest logit."""
+        rows = np.asarray(rows, int)
+        urgent = rows[self.is_urgent[rows]]
+        results = self._results[urgent]
+        logits = results["tag_logits"][:, THEME_MASK.bit_length() :].max(axis=1)
+        sentences = _phrases(
+            self._locate(urgent, results["urgent_start"], results["urgent_end"], logits)
+        )
+        return [next(sentences) if given else None for given in self.is_urgent[rows].tolist()]
+
+    def explanations(self, rows: Rows) -> list[Explanation]:
+        lexicon = self._explained(rows)["lexicon"].T.astype(np.float64)
+        counts, proportions = lexicon[:_PAPER_COUNTS], lexicon[COUNTS:][:_PAPER_COUNTS]
+        features = map(Features, *counts.astype(np.int64).tolist(), *proportions.round(4).tolist())
+        return list(map(Explanation, self.evidence(rows), features))
+
+    def evidence(self, rows: Rows) -> list[list[Phrase]]:
+        sizes, columns = self._phrase_columns(rows)
+        phrases = _phrases(columns)
+        return [list(itertools.islice(phrases, size)) for size in sizes.tolist()]
+
+    def _phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
         """How many phrases each row has, and a column for each field of `Phrase`."""
         explained = self._explained(rows)
         given = np.flatnonzero(explained["weights"] > 0)
         sizes = np.bincount(given // PHRASES, minlength=len(rows))
-        owners = np.repeat(np.asarray(rows, int), sizes)
-        starts, ends = (explained[name].take(given).astype(np.int64) for name in ("starts", "ends"))
-        weights = explained["weights"].take(given).round(3)
-        if self._titles is None:
-            return sizes, [self._cut(owners, starts, ends), starts, ends, weights]
-        # The spans are of the title and text as joined, and must become spans of one of them.
-        titles = [self._titles[row] for row in np.asarray(rows, int).tolist()]
-        lengths = [(len(t), len(t) + len(after_title(t))) if t else (0, 0) for t in titles]
-        title_ends, text_starts = np.array(lengths, np.int64).reshape(-1, 2).repeat(sizes, 0).T
-        in_title = starts < title_ends
-        ends = np.where(in_title, np.minimum(ends, title_ends), ends)
-        texts, skipped = self._cut(owners, starts, ends), np.where(in_title, 0, text_starts)
-        fields = ["title" if inside else "text" for inside in in_title.tolist()]
-        return sizes, [texts, starts - skipped, ends - skipped, weights, fields]
+        spans = (explained[name].take(given) for name in ("starts", "ends", "weights"))
+        return sizes, self._locate(np.repeat(np.asarray(rows, int), sizes), *spans)
 
-    def feature_columns(self, rows: Rows) -> list[np.ndarray]:
-        """A column for each field of `Features`."""
-        lexicon = self._explained(rows)["lexicon"].T.astype(np.float64)
-        counts, proportions = lexicon[:_PAPER_COUNTS], lexicon[COUNTS:][:_PAPER_COUNTS]
-        return [*counts.astype(np.int64), *proportions.round(4)]
+    def to_arrow(self) -> "pa.Table":
+        """A table with the columns of `fervor score --format jsonl`."""
+        from fervor import arrow
+
+        columns = arrow.result_columns(self._results, self.language_names)
+        evidence = None if self._explanations is None else self._phrase_columns(range(len(self)))
+        return arrow.table(self._texts, columns, self._titles, evidence)
 
     def _explained(self, rows: Rows) -> np.ndarray:
         if self._explanations is None:
             raise ValueError("These scores hold no evidence. Call score(texts, explain=True).")
         return self._explanations.take(np.asarray(rows, int))
 
-    def _cut(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[str]:
-        texts, spans = self._texts, zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        return [texts[row][start:end] for row, start, end in spans]
+    def _locate(
+        self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray, weights: np.ndarray
+    ) -> list[Any]:
+        """The columns of `Phrase`, from the kernel's spans, which are of title and text joined."""
+        starts, ends = starts.astype(np.int64), ends.astype(np.int64)
+        weights = weights.astype(np.float64, copy=False).round(3)
+        if isinstance(self._texts, list):
+            sources = list(map(self._texts.__getitem__, rows.tolist()))
+        else:
+            sources = self._texts.take(rows).to_pylist()
+        if self._titles is None:
+            return [_cut(sources, starts, ends), starts, ends, weights]
+        titles = [self._titles[row] or "" for row in rows.tolist()]
+        title_ends = np.fromiter(map(len, titles), np.int64, len(titles))
+        text_starts = title_ends + np.array([t != "" and len(after_title(t)) for t in titles], int)
+        in_title = (starts < title_ends) & (title_ends - starts >= ends - text_starts)
+        starts = np.where(in_title, starts, np.maximum(starts - text_starts, 0))
+        ends = np.where(in_title, np.minimum(ends, title_ends), ends - text_starts)
+        fields = ["title" if inside else "text" for inside in in_title.tolist()]
+        for at in np.flatnonzero(in_title).tolist():
+            sources[at] = titles[at]
+        return [_cut(sources, starts, ends), starts, ends, weights, fields]
+
+
+def _names(masks: np.ndarray) -> np.ndarray:
+    """Each mask as a tuple of names."""
+    names = np.empty(int(masks.max(initial=0)) + 1, object)
+    for mask in np.flatnonzero(np.bincount(masks)).tolist():
+        names[mask] = tag_names(mask)
+    return names[masks]
+
+
+def _phrases(columns: list[Any]) -> Iterator[Phrase]:
+    return map(Phrase, *(c.tolist() if isinstance(c, np.ndarray) else c for c in columns))
+
+
+def _cut(texts: list[str], starts: np.ndarray, ends: np.ndarray) -> list[str]:
+    spans = zip(texts, starts.tolist(), ends.tolist(), strict=True)
+    return [text[start:end] for text, start, end in spans]

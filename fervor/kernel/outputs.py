@@ -3,7 +3,7 @@
 import numpy as np
 
 from fervor.kernel.tables import COUNTS
-from fervor.labels import UNSCORED_REASONS
+from fervor.labels import TAGS, UNSCORED_REASONS
 
 PHRASES = 3
 
@@ -14,7 +14,17 @@ EMPTY, TOO_LONG, OTHER_LANGUAGE, NO_KNOWN_WORDS = map(
 )
 
 RESULT = np.dtype(
-    [("very_negative", "f8"), ("very_positive", "f8"), ("label", "u1"), ("reason", "u1")],
+    [
+        ("very_negative", "f8"),
+        ("very_positive", "f8"),
+        ("tag_logits", "f4", len(TAGS)),
+        ("urgent_start", "i4"),  # of the most urgent sentence, in characters
+        ("urgent_end", "i4"),
+        ("tags", "u2"),  # a mask; see `fervor.labels`
+        ("label", "u1"),
+        ("reason", "u1"),
+        ("language", "u1"),  # one more than the index of the model that scored it, or 0
+    ],
     align=True,
 )
 

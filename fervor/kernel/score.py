@@ -102,11 +102,14 @@ def _score_each(
 ) -> None:
     for row in range(len(results)):
         result = results[row]
+        for tag in range(len(result.tag_logits)):
+            result.tag_logits[tag] = np.nan
         count, reason = _read(tables, data, offsets[row], offsets[row + 1], tokens, work.ids)
         if reason:
             result.very_negative = result.very_positive = np.nan
             result.label, result.reason = UNSCORED, reason
             continue
+        result.language = 1
         end, words, scale = _score(tables, tokens, work, count, result)
         if len(explanations):
             _explain(tables, tokens, work, count, end, words, scale, explanations[row])

@@ -25,8 +25,6 @@ NEGATIONS, UPPERCASE_WORDS, ELONGATIONS = map(
 )
 COUNTS = len(COUNTED)
 
-REASONS = (None, "empty", "too_long", "other_language", "no_known_words")
-
 
 class Tables(NamedTuple):
     alphabet: np.ndarray

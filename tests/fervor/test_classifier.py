@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from fervor import Classifier, FervorError
 from fervor.review import MAX_CHARACTERS
 from fervor.utf8 import pack
-from tests.support.models import random_texts
+from tests.support.models import random_bundle, random_texts
 
 RANT = "Dreadful service. They lost my order and kept my money, never again!"
 TEXTS = [RANT, "", "Mon colis n'est jamais arrivé chez moi", *random_texts(2500)]
@@ -84,11 +84,26 @@ def test_the_limit_counts_characters_and_not_bytes(model):
     assert model.score(["😡" * MAX_CHARACTERS]).reasons.tolist() == [None]
 
 
+@pytest.mark.parametrize("missing", [None, float("nan"), np.float32("nan")])
+def test_a_missing_text_is_empty_and_a_missing_title_is_none(model, missing):
+    assert model.score([missing]).reasons.tolist() == ["empty"]
+    scores = model.score([missing, RANT, missing], [missing, missing, RANT], explain=True)
+    assert bits(scores) == bits(model.score(["", RANT, RANT]))
+    assert [phrases[0].field for phrases in scores.evidence([1, 2])] == ["text", "title"]
+
+
+def test_a_model_without_themes_or_a_language_gives_none():
+    scores = Classifier(random_bundle()).score(["it broke", ""])
+    assert scores.themes.tolist() == scores.urgent.tolist() == [(), ()]
+    assert scores.languages.tolist() == scores.urgent_sentences([0, 1]) == [None, None]
+    assert np.isnan(scores.probability("safety")).all()
+
+
 def test_outputs_are_asked_for_by_name(model):
     scores = model.score([RANT, "It is a kettle, and not bad.", "", "Wonderful, I love it!"])
     assert scores.extreme.tolist() == [True, False, False, True]
     np.testing.assert_array_equal(scores.probability("very_positive"), scores.very_positive)
-    with pytest.raises(ValueError, match="very_negative, very_positive"):
+    with pytest.raises(ValueError, match="very_positive, service"):
         scores.probability("joy")
 
 
@@ -107,7 +122,8 @@ def test_thresholds_can_be_set_at_load(model):
 
 
 @pytest.mark.parametrize(
-    ("texts", "fix"), [(RANT, r"score\(\[text\]\)"), ([RANT, None], "NoneType")]
+    ("texts", "fix"),
+    [(RANT, r"score\(\[text\]\)"), ([RANT, 7], "is a int"), ({"text": RANT}, "one column")],
 )
 def test_a_wrong_argument_is_named(model, texts, fix):
     with pytest.raises(TypeError, match=fix):
