@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from confluent_kafka import TopicPartition
 
 from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
 from stream_app.kafka.feed import Sender
 from stream_app.kafka.reader import Reader
-from stream_app.messages.shapes import DEAD_LETTER_HEADERS
+from stream_app.messages.shapes import DEAD_LETTER_HEADERS, Source, is_own
 
 
 @dataclass
@@ -28,6 +29,7 @@ class DeadLetters(Reader):
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._topic = cluster, cluster.settings.dead_letter_topic
         super().__init__(cluster, self._topic)
+        self.of_others = 0  # that `waiting` has passed over, as another deployment made them
         places = [TopicPartition(self._topic, p.partition) for p in self.partitions]
         with explained("Cannot read how far dead letters were sent back"):
             committed = self.consumer.committed(places, TIMEOUT)
@@ -37,12 +39,15 @@ class DeadLetters(Reader):
         """Those not yet sent back, with this reason or with any."""
         for message in self.until_now():
             headers = dict(message.headers() or [])
-            why, detail, source, truncated = (
+            why, detail, source, group, truncated = (
                 (headers.get(name) or b"").decode(errors="replace") for name in DEAD_LETTER_HEADERS
             )
             sent = message.offset() < self._sent[message.partition()].get(why, 0)
-            if not sent and reason in (None, why):
-                yield DeadLetter(message, why, detail, source, truncated == "true")
+            origin = msgspec.json.decode(source or "null", type=Source | None)
+            if not is_own(self._cluster.settings, group or None, origin):
+                self.of_others += 1
+            elif not sent and reason in (None, why):
+                yield DeadLetter(message, why, detail, source, group, truncated == "true")
 
     def send_back(self, reason: str | None = None) -> tuple[int, int]:
         """How many were sent, and how many were left out, as only their start is here."""

@@ -44,7 +44,9 @@ EXTRAS = {
         "optax",
         "safetensors",
         "tokenizers",
+        "wordfreq",
     },
+    "spark": {"pyspark"},
 }
 
 

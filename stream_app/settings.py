@@ -57,6 +57,7 @@ class Settings:
     reviews_topic: Name = setting("reviews", "Topic of incoming reviews.")
     very_negative_topic: Name = setting("alerts.very-negative", "Topic of very negative alerts.")
     very_positive_topic: Name = setting("alerts.very-positive", "Topic of very positive alerts.")
+    urgent_topic: Name = setting("alerts.urgent", "Topic of alerts that need a person today.")
     spikes_topic: Name = setting("alerts.spikes", "Topic of spikes.")
     unscored_topic: Name = setting("reviews.unscored", "Topic of reviews the model cannot read.")
     dead_letter_topic: Name = setting("reviews.dead-letter", "Topic of what is no review.")

@@ -44,6 +44,7 @@ def list_them(settings: Settings, reason: str | None, as_json: bool) -> None:
             click.echo(_as_json(letter) if as_json else _as_text(letter))
             count += 1
     tell(f"Dead letters waiting in {settings.dead_letter_topic}: {count:,}")
+    _tell_of_others(letters.of_others)
 
 
 @command.command("resend")
@@ -59,6 +60,12 @@ def resend(settings: Settings, reason: str | None) -> None:
     tell(f"Sent back to {settings.reviews_topic}: {sent:,}")
     if cut:
         tell(f"Left out, as they were cut to fit: {cut:,}. The `source` header leads to each.")
+    _tell_of_others(letters.of_others)
+
+
+def _tell_of_others(count: int) -> None:
+    if count:
+        tell(f"Left alone, as other deployments': {count:,}. Their --group selects them.")
 
 
 def _as_text(letter: "DeadLetter") -> str:

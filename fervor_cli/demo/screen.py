@@ -78,7 +78,7 @@ def alert_lines(alert: Alert) -> Group:
         (f"{ARROWS[alert.label]} {_words(alert.label)} {alert.probability:.0%}", f"bold {colour}"),
         (f"  {one_line(review.brand)}" if review.brand else "", "bold"),
         (f"  {'★' * round(review.rating):☆<5}" if review.rating else "", "yellow"),
-        ("  the stars say otherwise" if alert.rating_contradicts else "", "magenta"),
+        ("  the stars say otherwise" if alert.surely_contradicted else "", "magenta"),
     )
     why = Text(f"why: {_quoted(alert.evidence)}", "dim")
     return Group(head, Padding(Group(body, why), (0, 0, 0, 2), expand=False))

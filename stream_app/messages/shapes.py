@@ -5,8 +5,11 @@ from xxhash import xxh3_128_hexdigest
 
 from fervor.explanation import Features, Phrase
 from fervor.review import Review
+from stream_app.settings import Settings
 
-DEAD_LETTER_HEADERS = ("reason", "detail", "source", "truncated")
+DEAD_LETTER_HEADERS = ("reason", "detail", "source", "group", "truncated")
+SCHEMA = 1
+SURE = 0.8  # a probability
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -30,7 +33,17 @@ class Alert(msgspec.Struct, gc=False):
     source: Source
     rating_contradicts: bool = False  # the stars lie on the other side of three
     truncated: bool = False  # the review was cut to fit the broker's size limit
-    schema: int = 1
+    schema: int = SCHEMA
+    group: str | None = None  # of the deployment that raised it
+    language: str | None = None
+    themes: tuple[str, ...] = ()
+    urgent: tuple[str, ...] = ()
+    urgent_sentence: Phrase | None = None  # the one that made it so
+
+    @property
+    def surely_contradicted(self) -> bool:
+        """Whether to tell a person so. Below SURE, the model is likelier wrong than the stars."""
+        return self.rating_contradicts and self.probability >= SURE
 
 
 class Unscored(msgspec.Struct, gc=False):
@@ -38,6 +51,7 @@ class Unscored(msgspec.Struct, gc=False):
     reason: str
     source: Source
     truncated: bool = False
+    group: str | None = None
 
 
 class Recurring(msgspec.Struct):
@@ -60,7 +74,19 @@ class Spike(msgspec.Struct):
     phrases: list[Recurring]
     near_copy_share: float
     examples: list[Review]
-    schema: int = 1
+    schema: int = SCHEMA
+    group: str | None = None
+    themes: tuple[str, ...] = ()  # those that rose, the largest rise first
+
+
+def is_own(settings: Settings, group: str | None, source: Source | None) -> bool:
+    """Whether a message is this deployment's, as several may share a topic.
+
+    One that names no group is told by the review topic that it came from, where it has a source.
+    """
+    if group is not None:
+        return group == settings.group
+    return source is None or source.topic == settings.reviews_topic
 
 
 def shortened(review: Review, text_length: int, title_length: int) -> Review:

@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fervor import Classifier
-from fervor.labels import UNSCORED
 from fervor.review import Review
 from fervor.scored import score_reviews
 from fervor.scores import Scores
 from stream_app.messages.decode import Decoder
-from stream_app.messages.encode import encode_alerts
 from stream_app.messages.parse import Rejection
-from stream_app.messages.shapes import Source, Unscored
+from stream_app.messages.shapes import Source
 from stream_app.settings import Settings
 
 KNOWN_GOOD = b"The worst service I have ever had. The staff were wonderful."
@@ -42,9 +40,7 @@ class Outcome:
     places: NDArray[np.int64]
     times: NDArray[np.float64]  # epoch seconds: the review's own, or else its message's
     scores: Scores
-    alert_rows: NDArray[np.int64]
-    alerts: list[bytes]
-    unscored: list[Unscored]
+    model: str  # its version
     others: dict[int, Rejection | None]
 
 
@@ -53,21 +49,9 @@ def score_batch(batch: MessageBatch, decoder: Decoder, model: Classifier) -> Out
     places = np.delete(batch.places, list(others), axis=0) if others else batch.places
     times = np.array(own_times)
     texts, titles = [r.text for r in reviews], [r.title for r in reviews]
-    scored = score_reviews(model, texts, titles, explain=True)
-    scores, alert_rows = scored.scores, scored.alert_rows
-    return Outcome(
-        reviews,
-        places,
-        np.where(np.isnan(times), places[:, 2] / 1000, times),
-        scores,
-        alert_rows,
-        encode_alerts(batch.topic, reviews, places, scores, alert_rows, model.version),
-        [
-            Unscored(reviews[row], scores.reasons[row], Source(batch.topic, *places[row].tolist()))
-            for row in np.flatnonzero(scores.codes == UNSCORED).tolist()
-        ],
-        others,
-    )
+    scores = score_reviews(model, texts, titles, explain=True).scores
+    times = np.where(np.isnan(times), places[:, 2] / 1000, times)
+    return Outcome(reviews, places, times, scores, model.version, others)
 
 
 def warm_up(model: Classifier) -> None:

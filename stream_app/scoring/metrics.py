@@ -10,12 +10,16 @@ from prometheus_client import Counter, Gauge, Histogram, Info
 from fervor.labels import (
     ENDS,
     LABELS,
+    LANGUAGES,
     NEITHER,
+    TAGS,
+    THEMES,
     UNSCORED,
     UNSCORED_REASONS,
     VERY_NEGATIVE,
     VERY_POSITIVE,
 )
+from fervor.scores import Scores
 from stream_app.messages.parse import REASONS
 from stream_app.metrics import REGISTRY, BulkHistogram
 from stream_app.scoring.batch import Outcome
@@ -34,6 +38,9 @@ def _gauge(name: str, help: str, *labels: str) -> Gauge:
 
 REVIEWS = _counter("reviews", "Reviews whose outcome the broker has confirmed.", "label")
 UNSCORED_REVIEWS = _counter("unscored", "Reviews that the model could not read.", "reason")
+BY_THEME = _counter("theme_reviews", "Reviews that make a point about the theme.", "theme")
+BY_URGENT_KIND = _counter("urgent_reviews", "Reviews that report the urgent kind.", "kind")
+BY_LANGUAGE = _counter("language_reviews", "Reviews in the language.", "language")
 DEAD_LETTERS = _counter("dead_letters", "Messages that were no review.", "reason")
 TOMBSTONES = _counter("tombstones", "Messages without a value, which are skipped.")
 RATED = _counter(
@@ -64,6 +71,7 @@ SCORES = {
 
 # Each series starts at 0, or Prometheus would miss its first rise.
 _reviews = [REVIEWS.labels(label) for label in LABELS]
+_tags = [(BY_THEME if tag in THEMES else BY_URGENT_KIND).labels(tag) for tag in TAGS]
 _confusion = np.zeros((len(LABELS), len(LABELS)), np.int64)  # by label, and by what the stars say
 for labels in itertools.product(LABELS, [*ENDS, "neither"]):
     RATED.labels(*labels)
@@ -71,6 +79,8 @@ for reason in UNSCORED_REASONS:
     UNSCORED_REVIEWS.labels(reason)
 for reason in REASONS:
     DEAD_LETTERS.labels(reason)
+for language in LANGUAGES:
+    BY_LANGUAGE.labels(language)
 for result in ("loaded", "refused"):
     RELOADS.labels(result)
 
@@ -82,11 +92,23 @@ def record(outcome: Outcome, now: float) -> None:
     scored = outcome.scores.codes != UNSCORED
     for end, histogram in SCORES.items():
         histogram.observe(outcome.scores.probability(end)[scored])
-    for reason, count in collections.Counter(u.reason for u in outcome.unscored).items():
+    for reason, count in collections.Counter(outcome.scores.reasons[~scored].tolist()).items():
         UNSCORED_REVIEWS.labels(reason).inc(count)
     for rejection in outcome.others.values():
         (DEAD_LETTERS.labels(rejection.reason) if rejection else TOMBSTONES).inc()
+    _record_tags(outcome.scores)
     _record_ratings(outcome)
+
+
+def _record_tags(scores: Scores) -> None:
+    bits = np.unpackbits(scores.tags.astype("<u2").view(np.uint8), bitorder="little")
+    for counter, count in zip(_tags, bits.reshape(-1, 16).sum(axis=0).tolist(), strict=False):
+        counter.inc(count)
+    for language, count in zip(
+        scores.language_names, np.bincount(scores.language_codes).tolist(), strict=False
+    ):
+        if language:
+            BY_LANGUAGE.labels(language).inc(count)
 
 
 def _record_ratings(outcome: Outcome) -> None:

@@ -1,17 +1,23 @@
 """What an outcome puts on which topic, and how a record is cut to fit the broker's limit."""
 
 import logging
+from itertools import compress, repeat
 from typing import Any
 
 import msgspec
-from msgspec.json import encode
+import numpy as np
 
-from stream_app.kafka.topics import alert_topics, tallies_topic
+from fervor.explanation import Phrase
+from fervor.labels import UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
+from fervor.review import Review
+from stream_app.kafka.topics import tallies_topic
+from stream_app.messages.alerts import alerts
 from stream_app.messages.parse import Rejection
 from stream_app.messages.shapes import DEAD_LETTER_HEADERS, Alert, Source, Unscored, shortened
 from stream_app.scoring.batch import Outcome
 from stream_app.settings import Settings
 
+_encode = msgspec.json.Encoder().encode
 log = logging.getLogger(__name__)
 
 
@@ -24,16 +30,24 @@ class OutgoingRecord(msgspec.Struct, gc=False):
 
 
 def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
-    reviews, rows = outcome.reviews, outcome.alert_rows
-    topics = map(alert_topics(settings).__getitem__, outcome.scores.labels[rows].tolist())
-    brands = [reviews[row].brand for row in rows.tolist()]
-    return [
-        *map(OutgoingRecord, topics, outcome.alerts, brands),
-        *[
-            OutgoingRecord(settings.unscored_topic, encode(u), u.review.brand)
-            for u in outcome.unscored
-        ],
-    ]
+    """An alert that is both extreme and urgent goes on two topics, as the same bytes."""
+    reviews, scores = outcome.reviews, outcome.scores
+    rows = np.flatnonzero(scores.extreme | scores.is_urgent)
+    made = alerts(settings, reviews, outcome.places, scores, rows, outcome.model)
+    values, brands = list(map(_encode, made)), [reviews[row].brand for row in rows.tolist()]
+    outgoing: list[OutgoingRecord] = []
+    for topic, wanted in (
+        (settings.urgent_topic, scores.is_urgent),
+        (settings.very_negative_topic, scores.codes == VERY_NEGATIVE),
+        (settings.very_positive_topic, scores.codes == VERY_POSITIVE),
+    ):
+        own = wanted[rows].tolist()
+        outgoing += map(OutgoingRecord, repeat(topic), compress(values, own), compress(brands, own))
+    for row in np.flatnonzero(scores.codes == UNSCORED).tolist():
+        source = Source(settings.reviews_topic, *outcome.places[row].tolist())
+        value = _encode(Unscored(reviews[row], scores.reasons[row], source, group=settings.group))
+        outgoing.append(OutgoingRecord(settings.unscored_topic, value, reviews[row].brand))
+    return outgoing
 
 
 def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection) -> OutgoingRecord:
@@ -42,7 +56,9 @@ def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection
         headers = message.headers() or []
     except (UnicodeError, SystemError):  # a name that is not UTF-8
         headers = []
-    headers = [*headers, ("reason", why.reason), ("detail", why.detail), ("source", encode(source))]
+    headers += zip(
+        DEAD_LETTER_HEADERS, [why.reason, why.detail, _encode(source), settings.group], strict=False
+    )
     return OutgoingRecord(
         settings.dead_letter_topic, message.value(), message.key(), headers=headers
     )
@@ -65,9 +81,11 @@ def shorten(settings: Settings, record: OutgoingRecord) -> OutgoingRecord | None
         review.url = None
     message.review, message.truncated = review, True
     if kind is Alert:
-        message.evidence = [
-            phrase
-            for phrase in message.evidence
-            if phrase.end <= len(getattr(review, phrase.field) or "")
-        ]
-    return msgspec.structs.replace(record, value=msgspec.json.encode(message))
+        message.evidence = [phrase for phrase in message.evidence if _is_within(phrase, review)]
+        if message.urgent_sentence and not _is_within(message.urgent_sentence, review):
+            message.urgent_sentence = None
+    return msgspec.structs.replace(record, value=_encode(message))
+
+
+def _is_within(phrase: Phrase, review: Review) -> bool:
+    return phrase.end <= len(getattr(review, phrase.field) or "")
