@@ -47,7 +47,7 @@ class DeadLetters(Reader):
             if not is_own(self._cluster.settings, group or None, origin):
                 self.of_others += 1
             elif not sent and reason in (None, why):
-                yield DeadLetter(message, why, detail, source, group, truncated == "true")
+                yield DeadLetter(message, why, detail, source, truncated == "true")
 
     def send_back(self, reason: str | None = None) -> tuple[int, int]:
         """How many were sent, and how many were left out, as only their start is here."""

@@ -56,9 +56,8 @@ def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection
         headers = message.headers() or []
     except (UnicodeError, SystemError):  # a name that is not UTF-8
         headers = []
-    headers += zip(
-        DEAD_LETTER_HEADERS, [why.reason, why.detail, _encode(source), settings.group], strict=False
-    )
+    ours = why.reason, why.detail, _encode(source), settings.group
+    headers = [*headers, *zip(DEAD_LETTER_HEADERS, ours, strict=False)]
     return OutgoingRecord(
         settings.dead_letter_topic, message.value(), message.key(), headers=headers
     )
