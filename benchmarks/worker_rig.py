@@ -18,7 +18,8 @@ from benchmarks.peer import reviews, stars
 from fervor_cli.process import WORKER, WorkerProcess, free_port, frozen
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.embedded import EmbeddedBroker
-from stream_app.kafka.feed import Progress, publish
+from stream_app.kafka.feed import publish
+from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
 from stream_app.kafka.topics import all_topics
 from stream_app.settings import Settings

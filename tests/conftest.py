@@ -6,14 +6,13 @@ import pytest
 
 from stream_app.kafka.embedded import EmbeddedBroker
 from stream_app.kafka.topics import all_topics
-from tests.support.stream import Stream, own_settings
+from tests.support.stream import Stream, kafka_address, local_kafka, own_settings
 
 
 @contextlib.contextmanager
-def _stream(directory, address):
+def _stream(directory, address, broker=None):
     settings = own_settings()
     with contextlib.ExitStack() as stack:
-        broker = None
         if not address:
             broker = stack.enter_context(EmbeddedBroker(all_topics(settings), settings.partitions))
             address = broker.address
@@ -40,3 +39,26 @@ def embedded_stream(tmp_path):
     """Always on an embedded broker, for a test that makes `stream.broker` misbehave."""
     with _stream(tmp_path, None) as stream:
         yield stream
+
+
+@pytest.fixture
+def kafka_stream(tmp_path):
+    """Always on Apache Kafka, for what the embedded broker lacks, such as transactions."""
+    with _stream(tmp_path, kafka_address()) as stream:
+        yield stream
+
+
+@pytest.fixture(scope="session")
+def three_brokers(tmp_path_factory):
+    # Kafka's own nine seconds until a dead broker's partitions move would be most of a test.
+    quick = {"broker.session.timeout.ms": 5000, "broker.heartbeat.interval.ms": 500}
+    with local_kafka(tmp_path_factory.mktemp("kafka"), 3, **quick) as kafka:
+        yield kafka
+
+
+@pytest.fixture
+def cluster_stream(tmp_path, three_brokers):
+    """On three brokers, `stream.broker`, that a slow test may kill, freeze and restart."""
+    with _stream(tmp_path, three_brokers.address, three_brokers) as stream:
+        yield stream
+        three_brokers.recover()

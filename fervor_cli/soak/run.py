@@ -16,7 +16,8 @@ from fervor_cli.soak.audit import Audit
 from fervor_cli.soak.faults import FAULTS, Deployment
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.embedded import EmbeddedBroker
-from stream_app.kafka.feed import Progress, publish
+from stream_app.kafka.feed import publish
+from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
 from stream_app.kafka.topics import all_topics
 from stream_app.settings import Settings

@@ -52,7 +52,7 @@ class Cluster:
         missing = [name for name in topics or configs if name not in self._metadata.topics]
         if not missing:
             return
-        admin = AdminClient(self._config())
+        admin = self.admin()
         if not self.embedded:  # which has no CreateTopics, and makes a topic when asked about it
             count = self.settings.partitions
             new = [NewTopic(name, count, config=configs.get(name, {})) for name in missing]
@@ -72,6 +72,9 @@ class Cluster:
             self._metadata.topics[name] = found
             log.info("Created the topic %s, with %d partitions", name, len(found.partitions))
 
+    def admin(self) -> AdminClient:
+        return AdminClient(self._config())
+
     def producer(self, options: dict[str, Any] | None = None) -> Producer:
         """It waits for all replicas, and partitions by key as Kafka's Java client does."""
         return Producer(
@@ -84,6 +87,7 @@ class Cluster:
         defaults = {
             "group.id": group,
             "auto.offset.reset": "earliest",
+            "isolation.level": "read_committed",
             "enable.auto.offset.store": False,
             "session.timeout.ms": session,
             "heartbeat.interval.ms": min(1000, session // 3),
@@ -118,6 +122,7 @@ class Cluster:
             "client_id": "fervor",
             "group_id": group,
             "auto_offset_reset": "earliest",
+            "isolation_level": "read_committed",
             "enable_auto_commit": False,
             "session_timeout_ms": session,
             "heartbeat_interval_ms": min(3000, session // 3),

@@ -1,16 +1,16 @@
 """Publishing to the review topic, without outrunning what the embedded broker can hold."""
 
 import functools
-import operator
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from confluent_kafka import KafkaError, KafkaException, TopicPartition
+from confluent_kafka import KafkaError
 
 from fervor.errors import FervorError
-from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
+from stream_app.kafka.cluster import TIMEOUT, Cluster
+from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
 
 # The embedded broker holds 5 MB a partition. Reviews go out in rounds of ROUND bytes a partition,
@@ -37,7 +37,7 @@ def publish(
     sender = Sender(cluster)
     count, start = 0, time.monotonic()
     with closing(Progress(cluster)) as progress:
-        unread = deque([progress.ends()] * (ROUNDS_AHEAD - 1))
+        unread = deque([progress.ends()] * (ROUNDS_AHEAD - 1) if cluster.embedded else [])
         if cluster.embedded and _unread_bytes(cluster, progress) > (ROUNDS_AHEAD - 1) * ROUND:
             _wait_for_room(progress, unread[0], tell, wait)
         for count, value in enumerate(values, 1):
@@ -82,35 +82,6 @@ class Sender:
                 f"Kafka did not take {len(self._errors):,} messages for {self._topic}: "
                 f"{self._errors[0].str()}"
             )
-
-
-class Progress:
-    """How far the workers have come through the review topic, or another group through another."""
-
-    def __init__(
-        self, cluster: Cluster, topic: str | None = None, group: str | None = None
-    ) -> None:
-        topic = topic or cluster.settings.reviews_topic
-        self._partitions = [TopicPartition(topic, n) for n in range(cluster.partitions(topic))]
-        self._consumer = cluster.consumer(group or cluster.settings.group)  # it never joins
-
-    def close(self) -> None:
-        self._consumer.close()
-
-    def ends(self) -> list[int]:
-        with explained("Cannot find where the topic ends"):
-            spans = [self._consumer.get_watermark_offsets(p, 3 * TIMEOUT) for p in self._partitions]
-        return [end for _, end in spans]
-
-    def committed(self) -> list[int]:
-        """Zero where there is no commit, or while the broker is away."""
-        try:
-            return [max(p.offset, 0) for p in self._consumer.committed(self._partitions, 1)]
-        except KafkaException:
-            return [0] * len(self._partitions)
-
-    def reached(self, offsets: list[int]) -> bool:
-        return all(map(operator.ge, self.committed(), offsets))
 
 
 def _unread_bytes(cluster: Cluster, progress: Progress) -> int:

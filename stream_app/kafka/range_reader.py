@@ -1,54 +1,92 @@
 """Reading back messages by their offsets, from the event loop."""
 
-import gc
-from collections.abc import AsyncIterator
-from typing import Self
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, Self
 
-from aiokafka import ConsumerRecord, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
-from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.cluster import TIMEOUT, Cluster
+
+OPTIONS = {
+    "enable.partition.eof": True,
+    "fetch.wait.max.ms": 10,
+    "queued.max.messages.kbytes": 1000,
+}
+
+
+class Record(NamedTuple):
+    partition: int
+    offset: int
+    timestamp: int  # milliseconds
+    key: bytes | None
+    value: bytes | None
+
+    @property
+    def serialized_value_size(self) -> int:
+        return len(self.value or b"")
 
 
 class RangeReader:
-    """One topic, for one task at a time. Between calls it asks nothing of the broker."""
+    """One topic, for one task at a time. Between calls it asks nothing of the broker.
+
+    It gives only committed messages. TimeoutError means that Kafka does not give them now.
+    """
 
     def __init__(self, cluster: Cluster, topic: str) -> None:
-        self._places = [TopicPartition(topic, n) for n in range(cluster.partitions(topic))]
         self._topic = topic
-        self._consumer = cluster.async_consumer(group=None, fetch_max_wait_ms=10, check_crcs=False)
+        self._consumer = cluster.consumer(f"{cluster.settings.group}.reader", OPTIONS)
+        # One thread, so that the call of a cancelled task ends before the next one begins.
+        self._thread = ThreadPoolExecutor(1, "range-reader")
 
     async def __aenter__(self) -> Self:
-        try:
-            await self._consumer.start()
-        except BaseException:
-            await self._consumer.stop()
-            raise
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self._consumer.stop()
-        # A stopped consumer keeps the megabytes that it fetched ahead, in a cycle of references,
-        # and the worker makes too few objects for the collector to come by itself.
-        del self._consumer
-        gc.collect()
+        self._thread.submit(self._consumer.close)
+        self._thread.shutdown(wait=False)
 
     async def ends(self) -> dict[int, int]:
-        """By partition, the offset after the last message."""
-        ends = await self._consumer.end_offsets(self._places)
-        return {place.partition: end for place, end in ends.items()}
+        """By partition, the offset after the last message or transaction marker."""
+        return await self._call(self._ends)
 
-    async def read(
-        self, partition: int, start: int, stop: int
-    ) -> AsyncIterator[list[ConsumerRecord]]:
+    async def read(self, partition: int, start: int, stop: int) -> AsyncIterator[list[Record]]:
         """What Kafka still has of the messages that were written from `start` up to `stop`."""
-        place = TopicPartition(self._topic, partition)
-        self._consumer.assign([place])
+        await self._call(self._consumer.assign, [TopicPartition(self._topic, partition, start)])
+        heard, ended = time.monotonic(), start >= stop
+        while not ended:
+            events = await self._call(self._fetch)
+            if events:
+                heard = time.monotonic()
+            elif time.monotonic() - heard > 2 * TIMEOUT:
+                raise TimeoutError(f"Kafka does not answer for {self._topic} [{partition}]")
+            ended = any(event.error() or event.offset() >= stop - 1 for event in events)
+            if ended:
+                await self._call(self._consumer.unassign)
+            yield [
+                Record(partition, m.offset(), m.timestamp()[1], m.key(), m.value())
+                for m in events
+                if not m.error() and start <= m.offset() < stop
+            ]
+
+    def _fetch(self) -> list[Any]:
+        """Messages, and an error for the partition's end: its last offset may be no message's."""
+        first = self._consumer.poll(0.2)
+        events = [] if first is None else [first, *self._consumer.consume(2000, 0)]
+        for error in filter(None, (event.error() for event in events)):
+            if error.code() != KafkaError._PARTITION_EOF:
+                raise KafkaException(error)
+        return events
+
+    def _ends(self) -> dict[int, int]:
+        partitions = self._consumer.list_topics(self._topic, TIMEOUT).topics[self._topic].partitions
+        latest = [TopicPartition(self._topic, n, -1) for n in partitions]  # as Kafka asks for it
+        return {p.partition: p.offset for p in self._consumer.offsets_for_times(latest, TIMEOUT)}
+
+    async def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            self._consumer.seek(place, start)
-            while (position := await self._consumer.position(place)) < stop:
-                fetched = await self._consumer.getmany(timeout_ms=100, max_records=stop - position)
-                yield [m for m in fetched.get(place, ()) if start <= m.offset < stop]
-                if not fetched and (await self._consumer.end_offsets([place]))[place] < stop:
-                    return  # the topic was made anew
-        finally:
-            self._consumer.pause(place)
+            return await asyncio.wrap_future(self._thread.submit(function, *arguments))
+        except KafkaException as error:
+            raise TimeoutError(f"Cannot read {self._topic}: {error.args[0].str()}") from error

@@ -1,16 +1,24 @@
-"""Reading whole topics from their start, as no member of any group."""
+"""Reading topics as no member of any group.
+
+Offsets have gaps: transaction markers, aborted messages, and what compaction took. So the last
+offset may never come, and only the client's end-of-partition event says that nothing is left.
+"""
 
 import time
 from collections.abc import Iterator
 from typing import Any, Self
 
-from confluent_kafka import OFFSET_BEGINNING, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
 from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
 
+Place = tuple[str, int]  # a topic and a partition
+
 
 class Reader:
+    """It starts at the beginning of every partition of `topics`."""
+
     def __init__(
         self, cluster: Cluster, *topics: str, options: dict[str, Any] | None = None
     ) -> None:
@@ -19,9 +27,10 @@ class Reader:
             for topic in topics
             for partition in range(cluster.partitions(topic))
         ]
+        options = {"enable.partition.eof": True, "fetch.wait.max.ms": 10} | (options or {})
         self.consumer = cluster.consumer(f"{cluster.settings.group}.reader", options)
         self.consumer.assign(self.partitions)
-        self._next: dict[tuple[str, int], int] = {}
+        self._next: dict[Place, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -31,14 +40,17 @@ class Reader:
 
     def poll(self, timeout: float) -> list[Any]:
         """The next messages, or those that came within `timeout` seconds."""
-        messages: list[Any] = self.consumer.consume(2000, timeout)
-        for message in messages:
-            if message.error():
-                raise FervorError(f"Cannot read {message.topic()}: {message.error().str()}")
-            self._next[message.topic(), message.partition()] = message.offset() + 1
+        messages = []
+        events: list[Any] = self.consumer.consume(2000, timeout)
+        for event in events:
+            if not (error := event.error()):
+                messages.append(event)
+            elif error.code() != KafkaError._PARTITION_EOF:
+                raise FervorError(f"Cannot read {event.topic()}: {error.str()}")
+            self._next[event.topic(), event.partition()] = event.offset() + (not error)
         return messages
 
-    def spans(self) -> dict[tuple[str, int], tuple[int, int]]:
+    def spans(self) -> dict[Place, tuple[int, int]]:
         """Where each partition starts and ends at this moment."""
         with explained("Cannot find where the topic ends"):
             return {

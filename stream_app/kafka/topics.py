@@ -8,6 +8,7 @@ def alert_topics(settings: Settings) -> dict[str, str]:
     return {
         "very_negative": settings.very_negative_topic,
         "very_positive": settings.very_positive_topic,
+        "urgent": settings.urgent_topic,
         "spike": settings.spikes_topic,
     }
 
@@ -22,6 +23,11 @@ def brand_state_topic(settings: Settings) -> str:
     return f"{settings.group}.brand-state"
 
 
+def refused_topic(settings: Settings) -> str:
+    """Posts that a receiver has refused, until it takes them."""
+    return f"{settings.group}.refused"
+
+
 def all_topics(settings: Settings) -> dict[str, dict[str, str]]:
     """Each topic's name, and the configuration that it is created with."""
     return {
@@ -29,6 +35,7 @@ def all_topics(settings: Settings) -> dict[str, dict[str, str]]:
         **{topic: {} for topic in alert_topics(settings).values()},
         settings.unscored_topic: {},
         settings.dead_letter_topic: {},
+        refused_topic(settings): {},
         tallies_topic(settings): {},
         brand_state_topic(settings): {"cleanup.policy": "compact"},
     }

@@ -8,6 +8,7 @@ import traceback
 from confluent_kafka import Message
 
 from fervor.errors import FervorError
+from stream_app import health
 from stream_app.brands.tally import Tallies
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.topics import tallies_topic
@@ -33,16 +34,17 @@ class Stage:
         self._consumer = ReviewConsumer(cluster, before_revoke=self._commit)
         self._producer = ConfirmedProducer(cluster, functools.partial(shorten, self._settings))
         self._tallies = Tallies(cluster.partitions(tallies_topic(self._settings)))
-        self._turned = self._committed = time.monotonic()
+        self._health = health.Part("scoring")
+        self._committed = time.monotonic()
         self._stopping = False
         self.finished = False
-        metrics.SINCE_TURN.set_function(self.seconds_since_turn)
+        metrics.SINCE_TURN.set_function(self._health.age)
 
     def run(self) -> None:
         """Until `stop`. After an exception, the next worker reads again what was in hand."""
         self._consumer.join()
         while not self._stopping:
-            self._turned = time.monotonic()
+            self._health.progressed()
             if messages := self._consumer.fetch():
                 with metrics.BATCH_TIME.time():
                     batch = self._consumer.as_batch(messages)
@@ -60,9 +62,6 @@ class Stage:
     @property
     def joined(self) -> bool:
         return self._consumer.joined
-
-    def seconds_since_turn(self) -> float:
-        return time.monotonic() - self._turned
 
     def _commit(self) -> None:
         """The tallies are the last thing to come of the batches that are done."""
@@ -96,7 +95,7 @@ class Stage:
             try:
                 return score_batch(batch, self._decoder, self._models.current)
             except TryAgainLater as error:
-                log.warning("Cannot decode reviews for now: %s. Trying again.", error)
+                self._health.blocked(f"Cannot decode reviews for now: {error}")
                 time.sleep(1)
 
     def _isolate(self, batch: MessageBatch, messages: list[Message], error: Exception) -> None:

@@ -3,6 +3,7 @@
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from stream_app import health
 from stream_app.metrics import REGISTRY
 from stream_app.scoring.stage import Stage
 
@@ -13,8 +14,9 @@ def routes(stage: Stage, stall_timeout: float) -> list[web.RouteDef]:
         return web.Response(body=generate_latest(REGISTRY), headers=headers)
 
     async def healthz(request: web.Request) -> web.Response:
-        if (idle := stage.seconds_since_turn()) > stall_timeout:
-            return web.Response(status=503, text=f"Scoring has been stuck for {idle:.0f} s.\n")
+        if stalled := health.stalled(stall_timeout):
+            lines = [f"{part.name} has been stuck for {part.age():.0f} s.\n" for part in stalled]
+            return web.Response(status=503, text="".join(lines))
         return web.Response(text="ok\n")
 
     async def readyz(request: web.Request) -> web.Response:

@@ -2,15 +2,23 @@
 
 import dataclasses
 import json
+import os
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 
+from confluent_kafka import KafkaException
+
+from fervor_cli.local_kafka.cluster import LocalKafka
+from fervor_cli.local_kafka.jars import VERSION
 from fervor_cli.process import WORKER, WorkerProcess, free_port
 from stream_app.kafka.cluster import Cluster
-from stream_app.kafka.feed import Progress, publish
+from stream_app.kafka.feed import publish
+from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
+from stream_app.kafka.topics import all_topics
 from stream_app.settings import FIELDS, Settings
+from tests.support import needs
 
 ANGRY = "Terrible, awful, the worst thing I have ever bought. A total waste of money. Avoid!"
 GLAD = "Absolutely wonderful! The best thing I have ever bought. I love it, highly recommended!"
@@ -33,8 +41,20 @@ def own_settings(**changes):
     return Settings(**{"group": name, "partitions": 4, "session_timeout": 6, **topics, **changes})
 
 
+def kafka_address():
+    reason = "needs Apache Kafka: set FERVOR_TEST_BROKER to what `fervor broker --kafka 1` prints"
+    return os.environ.get("FERVOR_TEST_BROKER") or needs.missing(reason)
+
+
+def local_kafka(directory, brokers=1, **properties):
+    """A cluster of a test's own. It costs each JVM ten seconds of CPU, so mark the test slow."""
+    needs.program("java")
+    version = os.environ.get("FERVOR_TEST_KAFKA_VERSION", VERSION)
+    return LocalKafka(directory, brokers, version=version, properties=properties)
+
+
 class Stream:
-    """`broker` is the EmbeddedBroker, or None on the one that FERVOR_TEST_BROKER names."""
+    """`broker` is the EmbeddedBroker or LocalKafka, or None if FERVOR_TEST_BROKER names it."""
 
     def __init__(self, settings, broker, directory):
         self.settings, self.broker, self.directory = settings, broker, directory
@@ -46,6 +66,11 @@ class Stream:
         for worker in self.workers:
             worker.kill()
             print(worker.log.read_text())  # pytest shows it if the test has failed
+        if not self.cluster.embedded:  # a shared broker would slow down under all tests' topics
+            admin = self.cluster.admin()
+            for deleted in admin.delete_topics(list(all_topics(self.settings))).values():
+                with suppress(KafkaException):
+                    deleted.result()
 
     def start_worker(self, *, wait=True, command=WORKER, **changes):
         settings = dataclasses.replace(self.settings, **{"web_port": free_port(), **changes})

@@ -1,0 +1,1 @@
+"""Apache Kafka on loopback, for `fervor broker --kafka`, the soak run, tests and benchmarks."""
