@@ -16,7 +16,7 @@ from stream_app.messages.decode import Decoder, TryAgainLater
 from stream_app.messages.parse import Rejection
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch, Outcome, score_batch, warm_up
-from stream_app.scoring.consumer import ReviewConsumer
+from stream_app.scoring.consumer import MAX_BATCH, ReviewConsumer
 from stream_app.scoring.models import Models
 from stream_app.scoring.producer import ConfirmedProducer
 from stream_app.scoring.records import OutgoingRecord, dead_letter, records, shorten
@@ -37,6 +37,7 @@ class Stage:
         self._health = health.Part("scoring")
         self._committed = time.monotonic()
         self._stopping = False
+        self.behind = False  # whether more reviews wait than a batch holds
         self.finished = False
         metrics.SINCE_TURN.set_function(self._health.age)
 
@@ -45,7 +46,9 @@ class Stage:
         self._consumer.join()
         while not self._stopping:
             self._health.progressed()
-            if messages := self._consumer.fetch():
+            messages = self._consumer.fetch()
+            self.behind = len(messages) == MAX_BATCH
+            if messages:
                 with metrics.BATCH_TIME.time():
                     batch = self._consumer.as_batch(messages)
                     self._handle(batch, messages)
