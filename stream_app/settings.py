@@ -24,6 +24,7 @@ Count = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(ge=1, le=3600)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
+Url = Annotated[str, Meta(pattern=r"^https?://[^\s?#]+$", max_length=200)]
 Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]
 Level = Literal["debug", "info", "warning", "error"]
 
@@ -80,7 +81,14 @@ class Settings:
 
     web_host: str = setting("127.0.0.1", "Address of the web server.")
     web_port: Port = setting(6066, "Port of the web server.")
-    web_token: str | None = setting(None, "Token for the live page, off loopback.", secret=True)
+    web_token: str | None = setting(
+        None, "Token for the inbox and the API, off loopback.", secret=True
+    )
+    database: str | None = setting(
+        None, "Keep the inbox here: a SQLite file, or a postgresql:// URL.", secret=True
+    )
+    inbox_days: Count | None = setting(None, "Days until an alert leaves the inbox, if ever.")
+    inbox_url: Url | None = setting(None, "Where people open the inbox, for Slack's links.")
     webhook_url: str | None = setting(None, "Post alerts here as JSON.", secret=True)
     webhook_secret: str | None = setting(None, "Key that signs those posts.", secret=True)
     slack_webhook_url: str | None = setting(None, "Post alerts to Slack.", secret=True)
@@ -113,6 +121,14 @@ class Settings:
     @property
     def addresses(self) -> list[str]:
         return [address.strip() for address in self.broker.split(",")]
+
+    @property
+    def page_url(self) -> str | None:
+        """None where it is not known how people reach the inbox."""
+        if self.inbox_url:
+            return self.inbox_url.rstrip("/") + "/"
+        local = self.database and self.web_host in ("127.0.0.1", "localhost")
+        return f"http://{self.web_host}:{self.web_port}/" if local else None
 
     def load_model(self) -> "fervor.Classifier":
         return fervor.Classifier.load(

@@ -91,10 +91,10 @@ def _started(settings: Settings, screen: Screen) -> Iterator[Demo]:
     with ExitStack() as stack:
         with screen.starting():
             broker = stack.enter_context(EmbeddedBroker(all_topics(settings), settings.partitions))
-            settings = replace(settings, broker=broker.address)
-            log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "worker.log")
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            settings = replace(settings, broker=broker.address, database=str(folder / "inbox.db"))
             command = [sys.executable, "-P", "-m", "fervor_cli.child_worker", str(os.getpid())]
-            worker = WorkerProcess(settings, log, command)
+            worker = WorkerProcess(settings, folder / "worker.log", command)
             stack.callback(worker.kill)  # its broker goes too, so there is nothing to drain
             cluster = Cluster(settings)
             alerts = stack.enter_context(Reader(cluster, *alert_topics(settings).values()))

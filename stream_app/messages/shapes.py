@@ -77,6 +77,14 @@ class Spike(msgspec.Struct):
     schema: int = SCHEMA
     group: str | None = None
     themes: tuple[str, ...] = ()  # those that rose, the largest rise first
+    theme: str | None = None  # if set, what rose is the share of complaints about it
+
+    @property
+    def subject(self) -> str:
+        """What rose, in words."""
+        if self.theme:
+            return f"complaints about {self.theme}"
+        return f"{self.label.replace('_', ' ')} reviews"
 
 
 def is_own(settings: Settings, group: str | None, source: Source | None) -> bool:
