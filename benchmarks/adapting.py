@@ -14,7 +14,7 @@ TARGETS = (0.74, 0.79)
 
 def run(quick: bool) -> list[Line]:
     """Mean F1 at each bundle's own thresholds. The peer is the bundled model, not adapted."""
-    bundled, _ = storage.load()
+    bundled = storage.load()[0].first
     figures = []
     for name in BLITZER:
         corpus = load([DATA / f"test/blitzer_{name}.jsonl.gz"])

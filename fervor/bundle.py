@@ -1,21 +1,26 @@
-"""A model as plain data: what turns a text into features, and the linear layer over them."""
+"""A bundle as plain data: a model for each language, and what tells the languages apart.
 
-from dataclasses import dataclass, field
+A model is what turns a text into features, and the linear layer over them.
+"""
+
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from fervor.labels import ENDS
+from fervor.low_rank import LowRank
 from fervor.vocabulary import Vocabulary
 
 DOC2VEC_SIZE = 100
+UNDETERMINED = "und"  # ISO 639's code, for a model whose language nobody named
 
 
 @dataclass(frozen=True)
 class Doc2Vec:
     """A text's vector is the mean of its words' `vectors`, by their `weights`."""
 
-    vectors: np.ndarray  # [word, DOC2VEC_SIZE]
+    vectors: np.ndarray | LowRank  # [word, DOC2VEC_SIZE]
     weights: np.ndarray
 
 
@@ -35,7 +40,7 @@ class Ngrams:
 class Network:
     """A trained network, folded into what `fervor.kernel.network` reads."""
 
-    filters: np.ndarray  # int8 [word, WIDTH, CHANNELS]; one more row stands for a text's edge
+    filters: np.ndarray | LowRank  # int8 [word, WIDTH, CHANNELS]; one more row is a text's edge
     cases: np.ndarray  # int16 [CASES, CHANNELS], the convolution's bias included
     layers: np.ndarray  # int16 [2, CHANNELS / 2, HIDDEN, 2]: the sentence's, then the text's
     vectors: np.ndarray  # float32 [row, HIDDEN]
@@ -72,7 +77,9 @@ class LastLayer:
 
 
 @dataclass(frozen=True)
-class Bundle:
+class Model:
+    """Reads one language."""
+
     extractor: Extractor
     last_layer: LastLayer
     thresholds: tuple[float, float]
@@ -80,5 +87,37 @@ class Bundle:
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        """The names that `Scores.probability` takes."""
+        """What it gives a probability for."""
         return ENDS
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A language's commonest spellings, and how common they are."""
+
+    spellings: np.ndarray  # UTF-8, a line each
+    logs: np.ndarray  # float16: the logarithm of each one's share of all words
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A text goes to the model of the language whose profile fits it best, if that has a model.
+
+    The first model takes the texts that could be in any language. With no profiles, it takes all.
+    """
+
+    models: dict[str, Model]
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    about: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: "Model | Bundle") -> "Bundle":
+        return model if isinstance(model, Bundle) else cls({UNDETERMINED: model}, {}, model.about)
+
+    @property
+    def first(self) -> Model:
+        return next(iter(self.models.values()))
+
+    def with_models(self, models: dict[str, Model]) -> "Bundle":
+        """With these in place of its models for the same languages."""
+        return replace(self, models=self.models | models)

@@ -2,17 +2,31 @@
 
 import numpy as np
 
-from fervor.bundle import Bundle
+from fervor.bundle import Bundle, Model
 from fervor.kernel import alphabet
+from fervor.kernel.languages import MOST_LANGUAGES
 from fervor.kernel.network import CASES, CHANNELS, HIDDEN, VECTORS, WIDTH
 from fervor.kernel.tables import COUNTS
+from fervor.low_rank import MOST_RANK, LowRank
 
 
 def check(bundle: Bundle) -> None:
     """Raises ValueError, naming the first array that is wrong."""
-    extractor, layer = bundle.extractor, bundle.last_layer
+    if not bundle.models or len(bundle.profiles) > MOST_LANGUAGES:
+        raise ValueError(f"it must have a model, and know at most {MOST_LANGUAGES} languages")
+    if (bundle.profiles or len(bundle.models) > 1) and bundle.models.keys() - bundle.profiles:
+        raise ValueError("one of its languages has no profile")
+    shared = bundle.first.extractor.vocabulary.alphabet
+    for model in bundle.models.values():
+        _check_model(model)
+        if not np.array_equal(model.extractor.vocabulary.alphabet, shared):
+            raise ValueError("its models have different alphabets")
+
+
+def _check_model(model: Model) -> None:
+    extractor, layer = model.extractor, model.last_layer
     vocabulary, words = extractor.vocabulary, len(extractor.vocabulary)
-    expected = {
+    expected: dict[str, tuple[np.ndarray | LowRank, tuple[int, ...]]] = {
         "alphabet": (vocabulary.alphabet, (alphabet.SIZE,)),
         "n-gram weights": (layer.ngrams, (extractor.ngram_columns, 2)),
         "Doc2Vec vectors": (extractor.doc2vec.vectors, (words, len(layer.doc2vec))),
@@ -30,10 +44,18 @@ def check(bundle: Bundle) -> None:
         expected["layers"] = (network.layers, (2, CHANNELS // 2, HIDDEN, 2))
         expected["vectors"] = (network.vectors, (VECTORS, HIDDEN))
     for name, (array, shape) in expected.items():
-        if array.shape != shape or (array.dtype.kind == "f" and not np.isfinite(array).all()):
+        if array.shape != shape or not _is_sound(array):
             raise ValueError(f"its {name} are not {shape} finite numbers")
     for ids in (vocabulary.corrections, extractor.ngrams.pairs):
         if ids.min(initial=0) < 0 or ids.max(initial=0) >= words:
             raise ValueError("it refers to a word that it does not have")
     if not vocabulary.table.any():
         raise ValueError("it has no words")
+
+
+def _is_sound(array: np.ndarray | LowRank) -> bool:
+    if isinstance(array, LowRank):
+        rank = array.codes.shape[1]
+        fits = array.basis.shape == (rank, array.scales.size) and rank <= MOST_RANK
+        return fits and _is_sound(array.scales)
+    return array.dtype.kind != "f" or bool(np.isfinite(array).all())

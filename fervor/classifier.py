@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fervor import storage
-from fervor.bundle import Bundle
+from fervor.bundle import UNDETERMINED, Bundle, Model
 from fervor.compiling import compile_tables
 from fervor.errors import FervorError
 from fervor.explanation import Explanation
@@ -29,16 +29,18 @@ _TEXTS_AT_ONCE = 1024
 class Classifier:
     """Tells very negative and very positive reviews from the rest. Threads may share one."""
 
-    def __init__(self, bundle: Bundle, version: str = "unsaved") -> None:
-        for end, threshold in zip(ENDS, bundle.thresholds, strict=True):
-            if not 0 <= threshold <= 1:
-                raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
+    def __init__(self, bundle: Bundle | Model, version: str = "unsaved") -> None:
+        self._bundle = bundle = Bundle.of(bundle)
+        for model in bundle.models.values():
+            for end, threshold in zip(ENDS, model.thresholds, strict=True):
+                if not 0 <= threshold <= 1:
+                    raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
+        named = [None if language == UNDETERMINED else language for language in bundle.models]
         self.version = version
-        self.thresholds = bundle.thresholds
-        self.outputs = bundle.outputs
-        self.languages: tuple[str, ...] = ()
-        self._language_names = (None, None)
-        self._bundle = bundle
+        self.languages = tuple(filter(None, named))
+        self.outputs = bundle.first.outputs
+        self.thresholds = bundle.first.thresholds
+        self._language_names = (None, *named)
         self._score_batch = bind(compile_tables(bundle))
 
     def __reduce__(self) -> tuple[type, tuple[Bundle, str]]:
@@ -55,12 +57,19 @@ class Classifier:
     ) -> "Classifier":
         """The model in a folder, or the bundled one, with its own thresholds or with these."""
         bundle, version = storage.load(path)
-        negative, positive = bundle.thresholds
-        thresholds = (
-            negative if very_negative_threshold is None else very_negative_threshold,
-            positive if very_positive_threshold is None else very_positive_threshold,
-        )
-        return cls(dataclasses.replace(bundle, thresholds=thresholds), version)
+        given = very_negative_threshold, very_positive_threshold
+        models = {}
+        for language, model in bundle.models.items():
+            negative, positive = (
+                own if wanted is None else wanted
+                for own, wanted in zip(model.thresholds, given, strict=True)
+            )
+            models[language] = dataclasses.replace(model, thresholds=(negative, positive))
+        return cls(bundle.with_models(models), version)
+
+    def thresholds_for(self, language: str | None) -> tuple[float, float]:
+        """`thresholds` are those of the first language. Each may have its own."""
+        return self._bundle.models.get(language or UNDETERMINED, self._bundle.first).thresholds
 
     def score(self, texts: Column, titles: Column | None = None, explain: bool = False) -> Scores:
         """Score each text, with its title if given. `explain` readies `Scores.explanations`."""

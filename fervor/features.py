@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fervor.bundle import Bundle, Extractor, LastLayer
+from fervor.bundle import Bundle, Extractor, LastLayer, Model
 from fervor.compiling import compile_tables, pair_table
 from fervor.kernel.alphabet import build_alphabet
+from fervor.kernel.languages import MOST_LANGUAGES
 from fervor.kernel.network import (
     ATTENTION_LIMIT,
     CASES,
@@ -32,10 +33,10 @@ from fervor.utf8 import pack
 from fervor.vocabulary import Tokens
 
 __all__ = [
-    "ATTENTION_LIMIT", "CAPITALISED", "CASES", "CHANNELS", "COUNTED", "COUNTS", "HIDDEN", "NUMBER",
-    "POOLED_UNIT", "UNKNOWN", "UPPERCASE", "WIDTH", "WORD", "DenseFeatures", "blank_layer",
-    "build_alphabet", "dense_features", "log_length", "pair_columns", "place", "scan",
-    "sentence_end",
+    "ATTENTION_LIMIT", "CAPITALISED", "CASES", "CHANNELS", "COUNTED", "COUNTS", "HIDDEN",
+    "MOST_LANGUAGES", "NUMBER", "POOLED_UNIT", "UNKNOWN", "UPPERCASE", "WIDTH", "WORD",
+    "DenseFeatures", "blank_layer", "build_alphabet", "dense_features", "log_length",
+    "pair_columns", "place", "scan", "sentence_end",
 ]  # fmt: skip
 
 _TEXTS_AT_ONCE = 10_000
@@ -59,7 +60,8 @@ def pair_columns(tokens: Tokens, words: int, pairs: np.ndarray) -> np.ndarray:
 
 
 def dense_features(extractor: Extractor, texts: Sequence[str]) -> DenseFeatures:
-    score_batch = bind(compile_tables(Bundle(extractor, blank_layer(extractor), (1, 1))))
+    model = Model(extractor, blank_layer(extractor), (1, 1))
+    score_batch = bind(compile_tables(Bundle.of(model)))
     results, explanations = np.zeros(len(texts), RESULT), np.zeros(len(texts), EXPLANATION)
     network = np.zeros((len(texts), extractor.network_outputs), np.float32)
     for start in range(0, len(texts), _TEXTS_AT_ONCE):

@@ -1,7 +1,8 @@
-"""A bundle on disk: a folder with `manifest.json` and one file of arrays. No pickle, no code.
+"""A bundle on disk: a folder with `manifest.json` and files of arrays. No pickle, no code.
 
-The arrays' file is named for its content, and the manifest is replaced last, in one step. So a
-reader, or an interrupted run, finds the old bundle or the new one and never a mixture.
+Each language's model has a file, and the profiles have one. A file is named for its content, and
+the manifest is replaced last, in one step. So a reader, or an interrupted run, finds the old
+bundle or the new one and never a mixture.
 """
 
 import dataclasses
@@ -17,38 +18,43 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from fervor.bundle import Bundle, Extractor, LastLayer
+from fervor.bundle import UNDETERMINED, Bundle, Extractor, LastLayer, Model, Profile
 from fervor.checking import check
 from fervor.errors import FervorError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).with_name("bundled")
 _PARTS = {"extractor": Extractor, "last_layer": LastLayer}
+_PROFILES = "profiles"
 
 
 def locate(path: str | os.PathLike[str] | None) -> Path:
     return BUNDLED if path is None or path == "default" else Path(path).expanduser()
 
 
-def save(bundle: Bundle, folder: Path) -> str:
+def save(bundle: Bundle | Model, folder: Path) -> str:
     """Write a bundle, in place of any that the folder holds, and return its version."""
+    bundle = Bundle.of(bundle)
     check_target(folder)
-    packed = io.BytesIO()
-    arrays = {name: a for part in _PARTS for name, a in _arrays(part, getattr(bundle, part))}
-    np.savez(packed, allow_pickle=False, **arrays)
-    manifest: dict[str, Any] = {
-        "format": FORMAT,
-        "arrays": hashlib.sha256(packed.getbuffer()).hexdigest(),
-        "thresholds": [float(threshold) for threshold in bundle.thresholds],
-        "about": bundle.about,
-    }
     folder.mkdir(parents=True, exist_ok=True)
-    arrays_file = _arrays_file(folder, manifest)
-    _write_whole(arrays_file, packed.getvalue())
+    manifest: dict[str, Any] = {"format": FORMAT, "about": bundle.about, "models": {}}
+    for language, model in bundle.models.items():
+        manifest["models"][language] = {
+            **_write_arrays(folder, language, {part: getattr(model, part) for part in _PARTS}),
+            "outputs": model.outputs,
+            "thresholds": [float(threshold) for threshold in model.thresholds],
+            "about": model.about,
+        }
+    entries = list(manifest["models"].values())
+    if bundle.profiles:
+        written = _write_arrays(folder, _PROFILES, bundle.profiles)
+        manifest[_PROFILES] = {**written, "languages": list(bundle.profiles)}
+        entries.append(written)
     _write_whole(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
-    for older in set(folder.glob(f"arrays-{'[0-9a-f]' * 12}.npz")) - {arrays_file}:
-        older.unlink()
+    for path in folder.glob(f"*-{'[0-9a-f]' * 12}.npz"):
+        if path.name not in (entry["file"] for entry in entries):
+            path.unlink()
     return _version(manifest)
 
 
@@ -77,20 +83,48 @@ def load(path: str | os.PathLike[str] | None = None) -> tuple[Bundle, str]:
 
 def _read(folder: Path) -> tuple[Bundle, str]:
     manifest = json.loads((folder / MANIFEST).read_bytes())
+    if manifest["format"] == 1:  # one model, whose entry is the manifest itself
+        entry = manifest | {"file": f"arrays-{manifest['arrays'][:12]}.npz"}
+        manifest = {"format": FORMAT, "about": entry["about"], "models": {UNDETERMINED: entry}}
     if manifest["format"] != FORMAT:
         raise FervorError(
             f"The model at {folder} has format {manifest['format']}, and this Fervor reads "
-            f"format {FORMAT}. Upgrade Fervor."
+            f"up to format {FORMAT}. Upgrade Fervor."
         )
-    packed = _arrays_file(folder, manifest).read_bytes()
-    if hashlib.sha256(packed).hexdigest() != manifest["arrays"]:
-        raise ValueError("its arrays do not match their checksum")
-    arrays = np.load(io.BytesIO(packed), allow_pickle=False)
-    parts = {name: _assemble(name, kind, arrays) for name, kind in _PARTS.items()}
-    negative, positive = map(float, manifest["thresholds"])
-    bundle = Bundle(**parts, thresholds=(negative, positive), about=manifest["about"])
+    models = {
+        language: _read_model(folder, entry) for language, entry in manifest["models"].items()
+    }
+    profiles = {}
+    if entry := manifest.get(_PROFILES):
+        profiles = _read_arrays(folder, entry, dict.fromkeys(entry["languages"], Profile))
+    bundle = Bundle(models, profiles, manifest["about"])
     check(bundle)
     return bundle, _version(manifest)
+
+
+def _read_model(folder: Path, entry: dict[str, Any]) -> Model:
+    negative, positive = map(float, entry["thresholds"])
+    parts = _read_arrays(folder, entry, _PARTS)
+    return Model(**parts, thresholds=(negative, positive), about=entry["about"])
+
+
+def _write_arrays(folder: Path, name: str, parts: Mapping[str, Any]) -> dict[str, str]:
+    """Returns what the manifest says of the file."""
+    packed = io.BytesIO()
+    arrays = {path: a for top, part in parts.items() for path, a in _arrays(top, part)}
+    np.savez(packed, allow_pickle=False, **arrays)
+    checksum = hashlib.sha256(packed.getbuffer()).hexdigest()
+    file = f"{name}-{checksum[:12]}.npz"
+    _write_whole(folder / file, packed.getvalue())
+    return {"file": file, "arrays": checksum}
+
+
+def _read_arrays(folder: Path, entry: dict[str, Any], kinds: Mapping[str, Any]) -> dict[str, Any]:
+    packed = (folder / Path(entry["file"]).name).read_bytes()
+    if hashlib.sha256(packed).hexdigest() != entry["arrays"]:
+        raise ValueError(f"{entry['file']} does not match its checksum")
+    arrays = np.load(io.BytesIO(packed), allow_pickle=False)
+    return {name: _assemble(name, kind, arrays) for name, kind in kinds.items()}
 
 
 def _arrays(name: str, part: Any) -> Iterator[tuple[str, np.ndarray]]:
@@ -103,23 +137,25 @@ def _arrays(name: str, part: Any) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _assemble(name: str, kind: Any, arrays: Mapping[str, np.ndarray]) -> Any:
-    kind, *optional = typing.get_args(kind) or (kind,)
-    if optional and not any(stored.startswith(name) for stored in arrays):
-        return None
-    if not dataclasses.is_dataclass(kind):
+    """What `_arrays` took apart. `kind` may be a union of an array, a dataclass and None."""
+    kinds = typing.get_args(kind) or (kind,)
+    if np.ndarray in kinds and name in arrays:
         return arrays[name]
-    fields = typing.get_type_hints(kind).items()
-    parts = {field: _assemble(f"{name}.{field}", of, arrays) for field, of in fields}
-    return typing.cast(Any, kind)(**parts)
-
-
-def _arrays_file(folder: Path, manifest: dict[str, Any]) -> Path:
-    return folder / f"arrays-{manifest['arrays'][:12]}.npz"
+    if type(None) in kinds and not any(stored.startswith(f"{name}.") for stored in arrays):
+        return None
+    for choice in filter(dataclasses.is_dataclass, kinds):
+        fields = typing.get_type_hints(choice).items()
+        parts = {field: _assemble(f"{name}.{field}", of, arrays) for field, of in fields}
+        return typing.cast(Any, choice)(**parts)
+    raise LookupError(f"it has no {name}")
 
 
 def _version(manifest: dict[str, Any]) -> str:
-    content = json.dumps([manifest["arrays"], manifest["thresholds"]])
-    return hashlib.sha256(content.encode()).hexdigest()[:12]
+    """A hash of all that decides a score."""
+    content = [e[key] for e in manifest["models"].values() for key in ("arrays", "thresholds")]
+    if _PROFILES in manifest:
+        content += [list(manifest["models"]), manifest[_PROFILES]["arrays"]]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
 
 
 def _write_whole(path: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fervor.kernel.hash_table import build_table
-from fervor.kernel.scan import scan_all
+from fervor.kernel.scan import scan_lines
 from fervor.kernel.words import ID_BITS, NEUTRAL, identify_all
 from fervor.utf8 import pack
 
@@ -61,17 +61,15 @@ class Vocabulary:
     @cached_property
     def table(self) -> np.ndarray:
         """Built from the spellings, so that a bundle does not depend on how they are hashed."""
-        tokens, count = scan_all(self.spellings.tobytes(), self.alphabet)
-        if count != len(self.nativeness):
-            raise ValueError("its spellings are not one token each")
+        plain, accents = scan_lines(self.spellings, len(self.nativeness), self.alphabet)
         ids = np.concatenate([np.arange(1, len(self)), self.corrections])
         values = ids | (self.nativeness.astype(np.int64) + NEUTRAL) << ID_BITS
-        accented = np.flatnonzero(tokens.accents[:count])
-        keys = np.append((tokens.keys ^ tokens.accents)[:count], tokens.keys[accented])
-        spellings = np.append(np.arange(count), accented)
+        accented = np.flatnonzero(accents)
+        keys = np.append(plain ^ accents, plain[accented])
+        spellings = np.append(np.arange(len(plain)), accented)
         # Of equal keys the first wins, so a word without its accents goes before any misspelling.
         order = np.argsort(spellings >= len(self) - 1, kind="stable")
-        return build_table(keys[order], values[spellings[order]])
+        return build_table(keys[order], values[spellings[order]], room=2)
 
     def encode(self, texts: Sequence[str]) -> Tokens:
         parts = []

@@ -44,4 +44,4 @@ def mean_vectors(doc2vec: Doc2Vec, ids: np.ndarray, offsets: np.ndarray) -> np.n
     weights = doc2vec.weights
     shares = sparse.csr_matrix((weights[ids], ids, offsets), (len(offsets) - 1, len(weights)))
     totals = np.asarray(shares.sum(axis=1))
-    return shares @ doc2vec.vectors.astype(weights.dtype) / np.where(totals, totals, 1)
+    return shares @ np.asarray(doc2vec.vectors, weights.dtype) / np.where(totals, totals, 1)

@@ -38,11 +38,11 @@ def build_vocabulary(
     texts: Sequence[str], *, size: int = 30_000, min_count: int = 2, keep: Iterable[str] = ()
 ) -> Vocabulary:
     """Each word of the texts in `keep` is a word, however rare and however capitalised."""
-    survey, wanted = _survey(texts), _survey(list(keep))
+    found, wanted = survey(texts), survey(list(keep))
     for key, usage in wanted.items():
-        survey.setdefault(key, usage)
-    kept = {survey[key].spelling for key in wanted}
-    usages = _joined_by_accent(survey.values())
+        found.setdefault(key, usage)
+    kept = {found[key].spelling for key in wanted}
+    usages = _joined_by_accent(found.values())
     names = _names(usages) - kept
     counts = {usage.spelling: usage.count for usage in usages}
     frequent = [u.spelling for u in usages if u.count >= min_count and u.spelling not in names]
@@ -80,7 +80,8 @@ def with_current_alphabet(vocabulary: Vocabulary) -> Vocabulary:
     return replace(vocabulary, alphabet=build_alphabet(), spellings=spellings)
 
 
-def _survey(texts: Sequence[str]) -> dict[int, Usage]:
+def survey(texts: Sequence[str]) -> dict[int, Usage]:
+    """Each distinct token of the texts, by the key of its exact spelling."""
     usages: dict[int, Usage] = {}
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         for key, found in _distinct(texts[start : start + _TEXTS_AT_ONCE]):

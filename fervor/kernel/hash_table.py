@@ -13,9 +13,12 @@ _VALUE_BITS = np.uint64(28)
 _VALUE = np.uint64((1 << 28) - 1)
 
 
-def build_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Values are above 0. Early keys are found fastest, and the first of two equal keys wins."""
-    table = np.zeros(1 << (3 * len(keys)).bit_length(), np.uint64)
+def build_table(keys: np.ndarray, values: np.ndarray, room: int = 3) -> np.ndarray:
+    """Values are above 0. Early keys are found fastest, and the first of two equal keys wins.
+
+    There are at least `room` slots for each key. More make a miss quicker.
+    """
+    table = np.zeros(1 << (room * len(keys)).bit_length(), np.uint64)
     _fill(table, keys.astype(np.uint64), values.astype(np.uint64))
     return table
 

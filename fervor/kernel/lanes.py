@@ -119,6 +119,22 @@ def total(typing: Any, lanes: Any) -> Any:
     return lanes.dtype(lanes), build
 
 
+@intrinsic
+def highest(typing: Any, lanes: Any) -> Any:
+    """The index of the first of the highest integer lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        most, step = args[0], lanes.count
+        while step := step // 2:
+            other = _pick(builder, most, [at ^ step for at in range(lanes.count)])
+            most = builder.select(builder.icmp_signed(">", most, other), most, other)
+        are_highest = builder.icmp_signed("==", args[0], most)
+        bits = builder.zext(builder.bitcast(are_highest, ir.IntType(lanes.count)), ir.IntType(64))
+        return builder.cttz(bits, ir.IntType(1)(0))
+
+    return types.int64(lanes), build
+
+
 def _lane_by_lane(function: Any, on_integers: Callable, on_floats: Callable) -> None:
     @intrinsic
     def operation(typing: Any, left: Any, right: Any) -> Any:

@@ -7,6 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+STRUCT_BYTES = 2048
+
 
 def address(context: Any, builder: Any, kind: Any, array: Any, index: Any, item: Any) -> Any:
     """A pointer to `item`s, at a flat index of an array."""
@@ -58,3 +60,26 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
         builder.call(function, [place, read, keep, data])
 
     return types.void(array, types.int64), build
+
+
+@intrinsic
+def store_struct(typing: Any, memory: Any, at: Any, value: Any) -> Any:
+    """Copy a tuple of arrays to `memory[at:]`: their addresses and shapes, not their contents."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        assert context.get_abi_sizeof(args[2].type) <= STRUCT_BYTES
+        place = address(context, builder, memory, args[0], args[1], args[2].type)
+        builder.store(args[2], place, align=1)
+
+    return types.void(memory, types.int64, value), build
+
+
+@intrinsic
+def load_struct(typing: Any, memory: Any, at: Any, kind: Any) -> Any:
+    """What `store_struct` left. Only for a `step`, as it counts no reference to the arrays."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = context.get_value_type(kind.instance_type)
+        return builder.load(address(context, builder, memory, args[0], args[1], item), align=1)
+
+    return kind.instance_type(memory, types.int64, kind), build

@@ -201,6 +201,16 @@ def _mix(key: int, chunk: int) -> int:
     return mixed ^ mixed >> uint64(32)
 
 
+def scan_lines(
+    lines: np.ndarray, count: int, alphabet: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The keys and accents of `count` spellings, a line each."""
+    tokens, found = scan_all(lines.tobytes(), alphabet)
+    if found != count:
+        raise ValueError("its spellings are not one token each")
+    return tokens.keys[:count], tokens.accents[:count]
+
+
 @entry
 def scan_all(data: np.ndarray, alphabet: np.ndarray) -> tuple[Scanned, int]:
     """Every token of one long text, for building and loading a vocabulary."""

@@ -1,15 +1,14 @@
-"""A batch of UTF-8 texts to their probabilities: scan, identify, look up, add.
+"""A batch of UTF-8 texts to their probabilities: scan, tell the language, look up, add.
 
 Each text is worked out alone and in a fixed order, so its batch cannot change its score.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numba import float32, typeof, uint64
-from numba.typed import List
 
 from fervor.kernel import outputs
 from fervor.kernel import tables as layout
@@ -17,11 +16,12 @@ from fervor.kernel.evidence import characters, weigh_tokens, write_phrases
 from fervor.kernel.hash_table import look_up, prefetch_slot
 from fervor.kernel.jit import entry, step
 from fervor.kernel.lanes import full, load, store, total
+from fervor.kernel.languages import identify_language
 from fervor.kernel.machine import prefetch
 from fervor.kernel.network import CHANNELS, HIDDEN, run_network
 from fervor.kernel.ngrams import pair_key, sum_tf_idf, sum_weights
 from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
-from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables
+from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables, pin, pinned
 from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
 from fervor.labels import NEITHER, UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
 
@@ -42,27 +42,21 @@ class Work(NamedTuple):
     layer_inputs: np.ndarray
 
 
-def bind(tables: Tables) -> Callable[..., None]:
+def bind(tables: Sequence[Tables]) -> Callable[..., None]:
     """`score_batch` for these tables, compiled, and called with no look at the arguments' types.
 
-    That look, and unpacking the tables on each call, would cost more than scoring a short text.
+    That look would cost as much as scoring a short text.
     """
-    held = _hold(tables)
-    results = np.empty(0, outputs.RESULT)
-    arguments = (held, b"", np.empty(0, np.int64), results, NO_EXPLANATIONS, NO_NETWORK_OUTPUTS)
-    return partial(score_batch.compile(tuple(map(typeof, arguments))), held)
-
-
-@entry
-def _hold(tables: Tables) -> List:
-    held = List()
-    held.append(tables)
-    return held
+    memory = pin(tables)
+    arrays = np.empty(0, np.int64), np.empty(0, outputs.RESULT), NO_EXPLANATIONS, NO_NETWORK_OUTPUTS
+    bound = partial(score_batch.compile(tuple(map(typeof, (memory, b"", *arrays)))), memory)
+    vars(bound)["tables"] = tables  # so that they live as long as it does
+    return bound
 
 
 @entry
 def score_batch(
-    held: List,
+    memory: np.ndarray,
     data: bytes,
     offsets: np.ndarray,
     results: np.ndarray,
@@ -73,25 +67,30 @@ def score_batch(
 
     A caller that wants no explanations, or none of the network's outputs, gives an empty array.
     """
-    tables = held[0]
-    size = min(longest(offsets), 4 * tables.max_characters) + 1
+    size, idf_columns = _room_needed(memory, offsets)
     tokens = room_to_scan(size)
     work = Work(
         np.empty(size, np.int32),
         np.empty(size, np.int32),
         np.empty(size, np.float32),
-        np.zeros(len(tables.idf), np.int32),
+        np.zeros(idf_columns, np.int32),
         np.empty(ROW, np.float32),
         np.zeros((2, ROW), np.float32),
-        np.empty(tables.dense_weights.shape[1], np.float32),
+        np.empty(2 * COUNTS + HIDDEN, np.float32),
         np.empty(CHANNELS, np.int16),
     )
-    _score_each(tables, data, offsets, tokens, work, results, explanations, network_outputs)
+    _score_each(memory, data, offsets, tokens, work, results, explanations, network_outputs)
+
+
+@step
+def _room_needed(memory: np.ndarray, offsets: np.ndarray) -> tuple[int, int]:
+    tables = pinned(memory, 0)
+    return min(longest(offsets), 4 * tables.max_characters) + 1, tables.most_idf_columns
 
 
 @step
 def _score_each(
-    tables: Tables,
+    memory: np.ndarray,
     data: np.ndarray,
     offsets: np.ndarray,
     tokens: Scanned,
@@ -104,12 +103,14 @@ def _score_each(
         result = results[row]
         for tag in range(len(result.tag_logits)):
             result.tag_logits[tag] = np.nan
-        count, reason = _read(tables, data, offsets[row], offsets[row + 1], tokens, work.ids)
+        count, language, reason = _read(
+            memory, data, offsets[row], offsets[row + 1], tokens, work.ids
+        )
         if reason:
             result.very_negative = result.very_positive = np.nan
             result.label, result.reason = UNSCORED, reason
             continue
-        result.language = 1
+        tables, result.language = pinned(memory, language), language + 1
         end, words, scale = _score(tables, tokens, work, count, result)
         if len(explanations):
             _explain(tables, tokens, work, count, end, words, scale, explanations[row])
@@ -119,22 +120,26 @@ def _score_each(
 
 @step
 def _read(
-    tables: Tables, data: np.ndarray, start: int, end: int, tokens: Scanned, ids: np.ndarray
-) -> tuple[int, int]:
-    """How many tokens a text has, and the reason not to score it, or 0."""
-    limit = tables.max_characters
+    memory: np.ndarray, data: np.ndarray, start: int, end: int, tokens: Scanned, ids: np.ndarray
+) -> tuple[int, int, int]:
+    """How many tokens a text has, which model reads it, and the reason not to score it, or 0."""
+    shared = pinned(memory, 0)
+    limit = shared.max_characters
     if end - start > limit and (end - start > 4 * limit or characters(data, start, end) > limit):
-        return 0, outputs.TOO_LONG
-    count = scan(data, start, end, tables.alphabet, tokens)
+        return 0, 0, outputs.TOO_LONG
+    count = scan(data, start, end, shared.alphabet, tokens)
     if not count:
-        return 0, outputs.EMPTY
-    count, nativeness = identify(tokens, count, tables.spellings, ids)
+        return 0, 0, outputs.EMPTY
+    language = identify_language(shared.identifier, tokens, count)
+    if language >= shared.identifier.models:
+        return 0, 0, outputs.OTHER_LANGUAGE
+    count, nativeness = identify(tokens, count, pinned(memory, language).spellings, ids)
     if nativeness < FOREIGN_BELOW:
-        return 0, outputs.OTHER_LANGUAGE
+        return 0, 0, outputs.OTHER_LANGUAGE
     for at in range(count):
         if ids[at] != UNKNOWN and not tokens.shapes[at] & PAUSE:
-            return count, 0
-    return 0, outputs.NO_KNOWN_WORDS
+            return count, language, 0
+    return 0, 0, outputs.NO_KNOWN_WORDS
 
 
 @step
@@ -223,8 +228,9 @@ def _other_logit(tables: Tables, work: Work, end: int) -> float:
     """The bias, Doc2Vec, the lexicon features and the network."""
     share = work.sums[layout.DOC2VEC_SHARE] or 1
     logit = tables.bias[end] + work.sums[layout.DOC2VEC + end] / share
-    for at in range(0, len(work.dense), ROW):
-        weights = load(tables.dense_weights, end * len(work.dense) + at, ROW)
+    width = tables.dense_weights.shape[1]
+    for at in range(0, width, ROW):
+        weights = load(tables.dense_weights, end * width + at, ROW)
         logit += total(load(work.dense, at, ROW) * weights)
     return logit
 

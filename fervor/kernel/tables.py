@@ -1,8 +1,13 @@
-"""What the kernel is handed: a model as look-up tables."""
+"""What the kernel is handed: each language's model as look-up tables."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import typeof
+
+from fervor.kernel.jit import entry, step
+from fervor.kernel.machine import STRUCT_BYTES, load_struct, store_struct
 
 # A word's row: its n-gram and Doc2Vec weights for each end, its share in the Doc2Vec mean, and
 # a 1 for each class that it is in. Sixteen float32 make one cache line.
@@ -26,18 +31,65 @@ NEGATIONS, UPPERCASE_WORDS, ELONGATIONS = map(
 COUNTS = len(COUNTED)
 
 
+def _empty(dtype: type, dimensions: int = 1) -> np.ndarray:
+    return np.zeros((0,) * dimensions, dtype)
+
+
+class Identifier(NamedTuple):
+    """For `fervor.kernel.languages`. With no `spellings`, every text goes to the first model."""
+
+    spellings: np.ndarray = _empty(np.uint64)  # hash table: a token's key to its row of `fits`
+    fits: np.ndarray = _empty(np.int8, 2)  # [spelling, language]; row 0 is zeros
+    priors: np.ndarray = _empty(np.int16)  # [language]
+    models: int = 1  # so many of the first languages have one
+
+
 class Tables(NamedTuple):
-    alphabet: np.ndarray
-    spellings: np.ndarray  # hash table: a token's key to its word
-    rows: np.ndarray  # [word, ROW]
-    pairs: np.ndarray  # hash table: two words to their n-gram's column
-    ngram_weights: np.ndarray  # [column, end]; column 0 is no n-gram, and weighs nothing
-    idf: np.ndarray  # [column], or empty where n-grams are plainly counted
-    dense_weights: np.ndarray  # [end, counts + proportions + the network's outputs]
-    filters: np.ndarray  # these four are `fervor.bundle.Network`'s, or empty
-    cases: np.ndarray
-    layers: np.ndarray
-    vectors: np.ndarray
-    bias: tuple[float, float]
-    thresholds: tuple[float, float]
-    max_characters: int
+    """One language's. The defaults give each field its type, and stand for a part left out."""
+
+    # These are the same in all the languages of a bundle.
+    alphabet: np.ndarray = _empty(np.uint32)
+    identifier: Identifier = Identifier()
+    most_idf_columns: int = 0
+    max_characters: int = 0
+
+    spellings: np.ndarray = _empty(np.uint64)  # hash table: a token's key to its word
+    rows: np.ndarray = _empty(np.float32, 2)  # [word, ROW]
+    pairs: np.ndarray = _empty(np.uint64)  # hash table: two words to their n-gram's column
+    ngram_weights: np.ndarray = _empty(np.float32, 2)  # [column, end]; column 0 weighs nothing
+    idf: np.ndarray = _empty(np.float32)  # [column], or empty where n-grams are plainly counted
+    dense_weights: np.ndarray = _empty(np.float32, 2)  # [end, counts + proportions + network]
+    bias: tuple[float, float] = (0.0, 0.0)
+    thresholds: tuple[float, float] = (1.0, 1.0)
+
+    # `fervor.bundle.Network`
+    filters: np.ndarray = _empty(np.int8, 3)
+    cases: np.ndarray = _empty(np.int16, 2)
+    layers: np.ndarray = _empty(np.int16, 4)
+    vectors: np.ndarray = _empty(np.float32, 2)
+
+
+_TABLES = typeof(Tables())
+
+
+def pin(each: Sequence[Tables]) -> np.ndarray:
+    """Where the tables lie, as one array for `pinned`. The caller must keep them alive.
+
+    Handing numba the tables themselves would cost more on each call than scoring a short text.
+    """
+    memory = np.zeros(len(each) * STRUCT_BYTES, np.uint8)
+    for index, tables in enumerate(each):
+        if typeof(tables) != _TABLES:
+            raise TypeError(f"The kernel takes {_TABLES}, and was given {typeof(tables)}.")
+        _pin(memory, index, tables)
+    return memory
+
+
+@entry
+def _pin(memory: np.ndarray, index: int, tables: Tables) -> None:
+    store_struct(memory, index * STRUCT_BYTES, tables)
+
+
+@step
+def pinned(memory: np.ndarray, index: int) -> Tables:
+    return load_struct(memory, index * STRUCT_BYTES, _TABLES)

@@ -75,7 +75,7 @@ def command(
 
         original, version = storage.load(start)
         about |= {"recipe": "adapted", "from": version}
-        train = functools.partial(adapt.train, start=dataclasses.replace(original, about={}))
+        train = functools.partial(adapt.train, start=dataclasses.replace(original.first, about={}))
 
     corpus = for_training(load(files, layout))
     bundle = train(corpus, seed=seed)

@@ -7,6 +7,8 @@ import pytest
 from fervor import Classifier, FervorError, storage
 from tests.support.models import random_bundle, random_texts
 
+VERSIONS = {"network": "e74a172dbe05", "tf-idf": "cddc84aaaf2e"}
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -34,7 +36,9 @@ def test_a_saved_model_scores_as_before(tmp_path, tf_idf):
 def test_a_bundle_of_format_1_scores_as_when_it_was_saved(kind):
     kept = Path(__file__).with_name("format-1") / kind
     expected = json.loads((kept / "scores.json").read_text(encoding="utf-8"))
-    scores = Classifier.load(kept).score(list(expected))
+    model = Classifier.load(kept)
+    scores = model.score(list(expected))
+    assert model.version == VERSIONS[kind]
     both = np.transpose([scores.very_negative, scores.very_positive])
     np.testing.assert_allclose(both, list(expected.values()), atol=1e-5)
 

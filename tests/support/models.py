@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from fervor.bundle import DOC2VEC_SIZE, Bundle, Doc2Vec, Extractor, LastLayer, Ngrams
+from fervor.bundle import DOC2VEC_SIZE, Doc2Vec, Extractor, LastLayer, Model, Ngrams
 from fervor.features import blank_layer
 from training.ngrams import common_pairs
 from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes
 
-WORDS = "the it was not very good bad awful lovely kettle broke never again so SO baaad . , !!! 😡"
+WORDS = "it the was not very good bad awful lovely kettle broke never again so SO baaad . , !!! 😡"
 
 
-def random_texts(count, seed=0, longest=70):
+def random_texts(count, seed=0, longest=70, words=WORDS):
     rng = np.random.default_rng(seed)
-    words = WORDS.split()
-    return [" ".join(["it", *rng.choice(words, rng.integers(longest))]) for _ in range(count)]
+    first, *_ = words = words.split()
+    return [" ".join([first, *rng.choice(words, rng.integers(longest))]) for _ in range(count)]
 
 
-def random_bundle(seed=0, tf_idf=False, network=None):
+def random_bundle(seed=0, tf_idf=False, network=None, words=WORDS):
     rng = np.random.default_rng(seed)
-    texts = random_texts(200, seed)
+    texts = random_texts(200, seed, words=words)
     vocabulary = build_vocabulary(texts)
     words = len(vocabulary)
     pairs = common_pairs(vocabulary.encode(texts), most=150, min_count=1)
@@ -37,4 +37,4 @@ def random_bundle(seed=0, tf_idf=False, network=None):
         group: rng.normal(0, 0.3 if group == "ngrams" else 0.04, zeros.shape).astype(np.float32)
         for group, zeros in vars(blank_layer(extractor)).items()
     }
-    return Bundle(extractor, LastLayer(**layer), (0.55, 0.5))
+    return Model(extractor, LastLayer(**layer), (0.55, 0.5))

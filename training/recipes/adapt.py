@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from fervor.bundle import Bundle, LastLayer
+from fervor.bundle import LastLayer, Model
 from fervor.errors import FervorError
 from fervor.features import blank_layer
 from training.corpus import Corpus
@@ -25,7 +25,7 @@ DENSE_LENGTH = 0.5  # what is new in a domain is mostly its words
 OLD_SCALE = 3  # so that the penalty hardly holds back the weights of the old log-odds
 
 
-def train(corpus: Corpus, start: Bundle, *, seed: int) -> Bundle:
+def train(corpus: Corpus, start: Model, *, seed: int) -> Model:
     """An end that no refit improves stays as it was."""
     corpus, rows = _readable(at_most(corpus, MOST_REVIEWS, seed), start)
     scaling, old = Scaling(rows, DENSE_LENGTH), rows.logits(start.last_layer).astype(float)
@@ -52,7 +52,7 @@ def train(corpus: Corpus, start: Bundle, *, seed: int) -> Bundle:
     return replace(start, last_layer=layer, thresholds=(thresholds[0], thresholds[1]))
 
 
-def _readable(corpus: Corpus, start: Bundle) -> tuple[Corpus, FeatureRows]:
+def _readable(corpus: Corpus, start: Model) -> tuple[Corpus, FeatureRows]:
     with step("Reading the reviews with the model"):
         rows = extract(start.extractor, corpus.texts)
     unscored = np.count_nonzero(~rows.readable)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from fervor.bundle import Bundle, Extractor, Ngrams
+from fervor.bundle import Extractor, Model, Ngrams
 from fervor.features import blank_layer
 from training.corpus import Corpus
 from training.doc2vec import word_vectors
@@ -22,7 +22,7 @@ MOST_PAIRS = 250_000
 MOST_FOR_DENSE = 100_000  # reviews; a hundred weights need no more
 
 
-def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: bool) -> Bundle:
+def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: bool) -> Model:
     if network:  # first, so that a missing extra is reported before any work
         from training.network.distilling import train_network
 
@@ -64,7 +64,7 @@ def _readable(
 
 def _finish(
     extractor: Extractor, directions: Directions, rows: FeatureRows, held_out: Corpus
-) -> Bundle:
+) -> Model:
     def precisions(groups: set[str]) -> list[float]:
         chosen = {group: directions[group] for group in sorted(groups)}
         logits = rows.logits(blend(blank_layer(extractor), chosen, rows, held_out))
@@ -85,4 +85,4 @@ def _finish(
         figures[f"{group} alone"] = precisions({group})
         figures[f"without {group}"] = precisions(set(directions) - {group})
     about = {"held_out": len(held_out), "held_out_average_precision": figures}
-    return Bundle(extractor, layer, (negative, positive), about)
+    return Model(extractor, layer, (negative, positive), about)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fervor.bundle import Bundle, Doc2Vec, Extractor, LastLayer, Ngrams
+from fervor.bundle import Doc2Vec, Extractor, LastLayer, Model, Ngrams
 from fervor.features import COUNTED, blank_layer
 from fervor.vocabulary import Vocabulary
 from training.corpus import Corpus
@@ -19,7 +19,7 @@ from training.word_classes import word_classes
 TIE_BREAK = 2.0**-15
 
 
-def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None) -> Bundle:
+def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None) -> Model:
     corpus, held_out = holding_out.split(corpus, seed)
     with step("Finding the words"):
         vocabulary = build_vocabulary(corpus.texts)

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from fervor.bundle import Bundle, Extractor, LastLayer, Ngrams
+from fervor.bundle import Extractor, LastLayer, Model, Ngrams
 from fervor.features import COUNTED, COUNTS, blank_layer
 from training.corpus import Corpus
 from training.doc2vec import word_vectors
@@ -23,7 +23,7 @@ MOST_PAIRS = 300_000
 MOST_REVIEWS = 200_000
 
 
-def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None) -> Bundle:
+def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None) -> Model:
     corpus, held_out = holding_out.split(at_most(corpus, MOST_REVIEWS, seed), seed)
     extractor = build_extractor(corpus, seed=seed, spacy_pipeline=spacy_pipeline)
     with step("Fitting the SVMs"):

@@ -25,7 +25,7 @@ def test_a_new_bundle_is_taken_up_a_bad_one_refused_and_no_review_lost(stream, t
     assert keep_sending_until("refused", 1) == old
     assert "Refused the new model" in worker.log.read_text()
 
-    new = storage.save(dataclasses.replace(bundle, thresholds=(0.25, 0.25)), folder)
+    new = storage.save(dataclasses.replace(bundle.first, thresholds=(0.25, 0.25)), folder)
     assert keep_sending_until("loaded", 1) == new != old
     assert (
         worker.metric("fervor_model_info", version=new) == worker.metric("fervor_model_info") == 1

@@ -21,7 +21,7 @@ CHILLI = rated.ENGLISH | {
 
 @pytest.fixture(scope="module")
 def bundled():
-    return storage.load()[0]
+    return storage.load()[0].first
 
 
 def f1(bundle, corpus):
