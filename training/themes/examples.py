@@ -1,0 +1,47 @@
+"""Made-up sentences, model-written and model-labelled, of kinds that real reviews show too seldom.
+
+A language's file has slots (`<kin> = son|daughter`), and then patterns under headings of label
+codes (`[S]`). A pattern has slots and choices (`{caught fire|exploded}`).
+"""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+_FOLDER = Path(__file__).with_name("patterns")
+_SLOT, _CHOICE = re.compile(r"<\w+>"), re.compile(r"\{([^{}]*)\}")
+
+
+def examples(language: str, count: int, rng: np.random.Generator) -> tuple[list[str], list[str]]:
+    """Sentences, and the label codes of each. A pattern with more choices is drawn more often."""
+    slots, patterns = _read(language)
+
+    def choose(choices: str) -> str:
+        each = choices.split("|")
+        return each[rng.integers(len(each))]
+
+    def fill(pattern: str) -> str:
+        while "{" in pattern or "<" in pattern:
+            pattern = _CHOICE.sub(lambda choice: choose(choice[1]), pattern)
+            pattern = _SLOT.sub(lambda slot: choose(slots[slot[0]]), pattern)
+        return pattern[0].upper() + pattern[1:]
+
+    weights = np.array([pattern.count("|") + 2 for pattern, _ in patterns])
+    drawn = rng.choice(len(patterns), count, p=weights / weights.sum())
+    return [fill(patterns[at][0]) for at in drawn], [patterns[at][1] for at in drawn]
+
+
+def vocabulary(language: str) -> list[str]:
+    """Texts with every word of the examples, which a model must know however rare they are."""
+    slots, patterns = _read(language)
+    texts = [*slots.values(), *(pattern for pattern, _ in patterns)]
+    return [re.sub(r"<\w+>|[{|}]", " ", text) for text in texts]
+
+
+def _read(language: str) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    text = (_FOLDER / f"{language}.txt").read_text(encoding="utf-8")
+    head, *parts = re.split(r"^\[(.+)\]$", text, flags=re.MULTILINE)
+    slots = dict(line.split(" = ") for line in head.strip().splitlines())
+    groups = zip(parts[::2], parts[1::2], strict=True)
+    return slots, [(line, codes) for codes, lines in groups for line in lines.strip().splitlines()]
