@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fervor.labels import ENDS
+from fervor.labels import ENDS, TAGS
 from fervor.low_rank import LowRank
 from fervor.vocabulary import Vocabulary
 
@@ -77,6 +77,17 @@ class LastLayer:
 
 
 @dataclass(frozen=True)
+class ThemeHead:
+    """Gives the tags of `fervor.labels`; see `fervor.kernel.themes`. A last row is a bias."""
+
+    rows: np.ndarray  # int8 [word, THEME_CHANNELS]
+    sentence: np.ndarray  # [THEME_CHANNELS + 1, THEME_HIDDEN]
+    text: np.ndarray  # [2 * THEME_CHANNELS + 1, THEME_HIDDEN]: the words' maxima, then their sums
+    outputs: np.ndarray  # [2 * THEME_HIDDEN + 1, tag]: from the sentence's layer, then the text's
+    thresholds: np.ndarray  # [tag], as probabilities
+
+
+@dataclass(frozen=True)
 class Model:
     """Reads one language."""
 
@@ -84,11 +95,12 @@ class Model:
     last_layer: LastLayer
     thresholds: tuple[float, float]
     about: dict[str, Any] = field(default_factory=dict)  # how it was made; plain JSON
+    themes: ThemeHead | None = None
 
     @property
     def outputs(self) -> tuple[str, ...]:
         """What it gives a probability for."""
-        return ENDS
+        return ENDS + TAGS if self.themes else ENDS
 
 
 @dataclass(frozen=True)

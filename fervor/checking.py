@@ -7,6 +7,8 @@ from fervor.kernel import alphabet
 from fervor.kernel.languages import MOST_LANGUAGES
 from fervor.kernel.network import CASES, CHANNELS, HIDDEN, VECTORS, WIDTH
 from fervor.kernel.tables import COUNTS
+from fervor.kernel.themes import THEME_CHANNELS, THEME_HIDDEN
+from fervor.labels import TAGS
 from fervor.low_rank import MOST_RANK, LowRank
 
 
@@ -43,6 +45,12 @@ def _check_model(model: Model) -> None:
         expected["cases"] = (network.cases, (CASES, CHANNELS))
         expected["layers"] = (network.layers, (2, CHANNELS // 2, HIDDEN, 2))
         expected["vectors"] = (network.vectors, (VECTORS, HIDDEN))
+    if head := model.themes:
+        expected["theme rows"] = (head.rows, (words, THEME_CHANNELS))
+        expected["theme sentence weights"] = (head.sentence, (THEME_CHANNELS + 1, THEME_HIDDEN))
+        expected["theme text weights"] = (head.text, (2 * THEME_CHANNELS + 1, THEME_HIDDEN))
+        expected["theme outputs"] = (head.outputs, (2 * THEME_HIDDEN + 1, len(TAGS)))
+        expected["theme thresholds"] = (head.thresholds, (len(TAGS),))
     for name, (array, shape) in expected.items():
         if array.shape != shape or not _is_sound(array):
             raise ValueError(f"its {name} are not {shape} finite numbers")

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from fervor.bundle import Bundle, Model
+from fervor.bundle import Bundle, Model, ThemeHead
 from fervor.identifier import compile_identifier
 from fervor.kernel import tables as layout
+from fervor.kernel.dense import integer_layer
 from fervor.kernel.hash_table import build_table
-from fervor.kernel.tables import Tables
+from fervor.kernel.tables import Tables, ThemeTables
+from fervor.kernel.themes import SUM_UNIT, TAG_LANES, THEME_CHANNELS
 from fervor.kernel.words import ID_BITS, UNKNOWN
+from fervor.labels import TAGS
 from fervor.low_rank import LowRank
 from fervor.review import MAX_CHARACTERS
 
@@ -40,15 +43,30 @@ def _of_model(model: Model) -> Tables:
         "dense_weights": np.vstack([layer.lexicon, layer.network]).T,
         **(vars(extractor.network) if extractor.network else {}),
     }
-    types = Tables._field_defaults
-    aligned: dict[str, Any] = {name: _aligned(a, types[name].dtype) for name, a in arrays.items()}
     return Tables(
         spellings=extractor.vocabulary.table,
         pairs=pair_table(len(extractor.vocabulary), extractor.ngrams.pairs),
         bias=(float(layer.bias[0]), float(layer.bias[1])),
         thresholds=(float(model.thresholds[0]), float(model.thresholds[1])),
-        **aligned,
+        themes=_of_themes(model.themes) if model.themes else ThemeTables(),
+        **_as_fields(Tables, arrays),
     )
+
+
+def _of_themes(head: ThemeHead) -> ThemeTables:
+    of_text = head.text[:-1] / np.repeat([1, SUM_UNIT], THEME_CHANNELS)[:, None]
+    layers, scales = zip(integer_layer(head.sentence[:-1]), integer_layer(of_text), strict=True)
+    with np.errstate(divide="ignore"):
+        thresholds = np.log(head.thresholds) - np.log1p(-head.thresholds)
+    arrays = {
+        "rows": head.rows,
+        "layers": np.concatenate(layers),
+        "scales": np.array(scales),
+        "biases": np.array([head.sentence[-1], head.text[-1]]),
+        "outputs": np.pad(head.outputs, ((0, 0), (0, TAG_LANES - len(TAGS)))),
+        "thresholds": thresholds,
+    }
+    return ThemeTables(**_as_fields(ThemeTables, arrays))
 
 
 def pair_table(words: int, pairs: np.ndarray) -> np.ndarray:
@@ -68,6 +86,10 @@ def _word_rows(model: Model, ngram_weights: np.ndarray) -> np.ndarray:
     rows[:, layout.DOC2VEC_SHARE] = doc2vec.weights
     rows[:, layout.CLASSES :] = model.extractor.word_classes
     return rows
+
+
+def _as_fields(kind: Any, arrays: dict[str, Any]) -> dict[str, Any]:
+    return {name: _aligned(a, kind._field_defaults[name].dtype) for name, a in arrays.items()}
 
 
 def _aligned(array: np.ndarray | LowRank, dtype: np.dtype) -> np.ndarray:

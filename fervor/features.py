@@ -10,6 +10,7 @@ import numpy as np
 from fervor.bundle import Bundle, Extractor, LastLayer, Model
 from fervor.compiling import compile_tables, pair_table
 from fervor.kernel.alphabet import build_alphabet
+from fervor.kernel.dense import integer_layer
 from fervor.kernel.languages import MOST_LANGUAGES
 from fervor.kernel.network import (
     ATTENTION_LIMIT,
@@ -24,9 +25,10 @@ from fervor.kernel.network import (
 )
 from fervor.kernel.ngrams import find_all_pairs
 from fervor.kernel.outputs import EXPLANATION, RESULT
-from fervor.kernel.scan import CAPITALISED, NUMBER, UPPERCASE, WORD, Scanned, scan_all
+from fervor.kernel.scan import CAPITALISED, NUMBER, PAUSE, STOP, UPPERCASE, WORD, Scanned, scan_all
 from fervor.kernel.score import NO_NETWORK_OUTPUTS, bind
 from fervor.kernel.tables import COUNTED, COUNTS
+from fervor.kernel.themes import THEME_CHANNELS, THEME_HIDDEN
 from fervor.kernel.words import UNKNOWN
 from fervor.labels import ENDS, UNSCORED
 from fervor.utf8 import pack
@@ -34,9 +36,10 @@ from fervor.vocabulary import Tokens
 
 __all__ = [
     "ATTENTION_LIMIT", "CAPITALISED", "CASES", "CHANNELS", "COUNTED", "COUNTS", "HIDDEN",
-    "MOST_LANGUAGES", "NUMBER", "POOLED_UNIT", "UNKNOWN", "UPPERCASE", "WIDTH", "WORD",
-    "DenseFeatures", "blank_layer", "build_alphabet", "dense_features", "log_length",
-    "pair_columns", "place", "scan", "sentence_end",
+    "MOST_LANGUAGES", "NUMBER", "PAUSE", "POOLED_UNIT", "STOP", "THEME_CHANNELS", "THEME_HIDDEN",
+    "UNKNOWN", "UPPERCASE", "WIDTH", "WORD", "DenseFeatures", "blank_layer", "build_alphabet",
+    "dense_features", "integer_layer", "log_length", "pair_columns", "place", "scan",
+    "sentence_end",
 ]  # fmt: skip
 
 _TEXTS_AT_ONCE = 10_000

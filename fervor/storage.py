@@ -18,14 +18,14 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from fervor.bundle import UNDETERMINED, Bundle, Extractor, LastLayer, Model, Profile
+from fervor.bundle import UNDETERMINED, Bundle, Extractor, LastLayer, Model, Profile, ThemeHead
 from fervor.checking import check
 from fervor.errors import FervorError
 
 FORMAT = 2
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).with_name("bundled")
-_PARTS = {"extractor": Extractor, "last_layer": LastLayer}
+_PARTS = {"extractor": Extractor, "last_layer": LastLayer, "themes": ThemeHead | None}
 _PROFILES = "profiles"
 
 

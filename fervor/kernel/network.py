@@ -6,16 +6,16 @@ Sums are of integers, so they are exact on any processor.
 """
 
 import numpy as np
-from numba import float32, int16, int32, int64, uint64
+from numba import float32, int16, int64, uint64
 
+from fervor.kernel.dense import dense_layer
 from fervor.kernel.jit import step
-from fervor.kernel.lanes import add_neighbours, convert, full, load, store, tile, total
+from fervor.kernel.lanes import convert, full, load, store, total
 from fervor.kernel.machine import prefetch
 from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
 from fervor.kernel.tables import Tables
 
 WIDTH, CHANNELS, HIDDEN = 3, 128, 64
-_TWICE_HIDDEN = 2 * HIDDEN
 CASES = (UPPERCASE | ELONGATED) + 1
 ATTENTION_LIMIT = 4.0
 POOLED_UNIT = 128  # a pooled activation of 1, as an integer
@@ -26,6 +26,8 @@ _SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
 # The rows of `Tables.vectors`. FIRST, LAST and PROGRESS weigh what `place` gives.
 SENTENCE_SCALE, SENTENCE_BIAS, FIRST, LAST, PROGRESS, LENGTH, ATTENTION = range(7)
 TEXT_SCALE, TEXT_BIAS, TEXT_LENGTH, VECTORS = range(7, 11)
+
+_dense = dense_layer(HIDDEN)
 
 
 @step
@@ -47,7 +49,7 @@ def run_network(
     while start < count:
         end = sentence_end(shapes, start, count)
         store(inputs, 0, _convolve(tables, ids, shapes, start, end, count))
-        sentence = _dense(tables.layers, 0, inputs) * _vector(tables, SENTENCE_SCALE)
+        sentence = _dense(tables.layers, 0, inputs, CHANNELS) * _vector(tables, SENTENCE_SCALE)
         sentence = sentence + _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, length)
         first, last, progress = place(start, end, count)
         sentence = sentence + _times(tables, FIRST, first) + _times(tables, LAST, last)
@@ -59,7 +61,7 @@ def run_network(
         start = end
     _store_pooled(inputs, 0, attended, POOLED_UNIT / attention)
     _store_pooled(inputs, HIDDEN, strongest, POOLED_UNIT)
-    text = _dense(tables.layers, 1, inputs) * _vector(tables, TEXT_SCALE)
+    text = _dense(tables.layers, CHANNELS, inputs, CHANNELS) * _vector(tables, TEXT_SCALE)
     text = text + _vector(tables, TEXT_BIAS) + _times(tables, TEXT_LENGTH, length)
     store(outputs, 0, max(text, zeros))
 
@@ -112,17 +114,6 @@ def _prefetch_filters(tables: Tables, word: int) -> None:
 @step
 def _filter(tables: Tables, word: int, position: int) -> np.ndarray:
     return convert(load(tables.filters, (word * WIDTH + position) * CHANNELS, CHANNELS), int16)
-
-
-@step
-def _dense(layers: np.ndarray, layer: int, inputs: np.ndarray) -> np.ndarray:
-    """`inputs @ weights`. Weights lie [pair of inputs, output, 2], to multiply two at a time."""
-    sums = full(int32(0), HIDDEN)
-    for at in range(0, CHANNELS, 2):
-        pair = convert(tile(load(inputs, at, 2), _TWICE_HIDDEN), int32)
-        weights = load(layers, (layer * CHANNELS + at) * HIDDEN, _TWICE_HIDDEN)
-        sums = sums + add_neighbours(pair * convert(weights, int32))
-    return convert(sums, float32)
 
 
 @step

@@ -22,8 +22,9 @@ from fervor.kernel.network import CHANNELS, HIDDEN, run_network
 from fervor.kernel.ngrams import pair_key, sum_tf_idf, sum_weights
 from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
 from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables, pin, pinned
+from fervor.kernel.themes import THEME_CHANNELS, floats_needed, tag_text
 from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
-from fervor.labels import NEITHER, UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
+from fervor.labels import NEITHER, UNSCORED, URGENT_MASK, VERY_NEGATIVE, VERY_POSITIVE
 
 NO_EXPLANATIONS = np.empty(0, outputs.EXPLANATION)
 NO_NETWORK_OUTPUTS = np.empty((0, HIDDEN), np.float32)
@@ -40,6 +41,7 @@ class Work(NamedTuple):
     factors: np.ndarray  # [end, ROW]: what each of those sums is worth in this text
     dense: np.ndarray  # the counts, their proportions and the network's outputs
     layer_inputs: np.ndarray
+    tag_answers: np.ndarray
 
 
 def bind(tables: Sequence[Tables]) -> Callable[..., None]:
@@ -78,6 +80,7 @@ def score_batch(
         np.zeros((2, ROW), np.float32),
         np.empty(2 * COUNTS + HIDDEN, np.float32),
         np.empty(CHANNELS, np.int16),
+        np.empty(floats_needed(size), np.float32),
     )
     _score_each(memory, data, offsets, tokens, work, results, explanations, network_outputs)
 
@@ -151,19 +154,24 @@ def _score(
     for at in range(uint64(count)):
         prefetch_slot(tables.pairs, pair_key(work.ids, at))
         prefetch(tables.rows, work.ids[at] * ROW)
+        prefetch(tables.themes.rows, work.ids[at] * THEME_CHANNELS)
     if len(tables.filters):
         hidden = work.dense[2 * COUNTS :]
         run_network(tables, work.ids, tokens.shapes, count, work.layer_inputs, hidden)
     for at in range(uint64(count)):
         work.pairs[at] = look_up(tables.pairs, pair_key(work.ids, at))
         prefetch(tables.ngram_weights, 2 * work.pairs[at])
+    if len(tables.themes.rows):
+        tag_text(
+            tables.themes, tokens, work.ids, count, work.layer_inputs, work.tag_answers, result
+        )
     words = _sum_rows(tables, tokens, work, count)
     negative, positive, scale = _ngrams(tables, work, count)
     negative += _other_logit(tables, work, VERY_NEGATIVE)
     positive += _other_logit(tables, work, VERY_POSITIVE)
     result.very_negative = 1 / (1 + np.exp(-negative))
     result.very_positive = 1 / (1 + np.exp(-positive))
-    result.label = label = _label(result.very_negative, result.very_positive, tables.thresholds)
+    result.label = label = _label(tables, result)
     likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE
     return likelier if label == NEITHER else label, words, scale
 
@@ -245,8 +253,11 @@ def _set_factors(tables: Tables, work: Work, end: int, words: int, scale: float)
 
 
 @step
-def _label(negative: float, positive: float, thresholds: tuple[float, float]) -> int:
-    """Should both ends pass their thresholds, the higher probability wins."""
-    if positive >= thresholds[1] and (positive > negative or negative < thresholds[0]):
+def _label(tables: Tables, result: np.record) -> int:
+    """Should both ends pass, the higher probability wins. An urgent report is never praise."""
+    negative = result.very_negative >= tables.thresholds[VERY_NEGATIVE]
+    positive = result.very_positive >= tables.thresholds[VERY_POSITIVE]
+    positive &= not result.tags & URGENT_MASK
+    if positive and (result.very_positive > result.very_negative or not negative):
         return VERY_POSITIVE
-    return VERY_NEGATIVE if negative >= thresholds[0] else NEITHER
+    return VERY_NEGATIVE if negative else NEITHER

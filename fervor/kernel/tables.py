@@ -44,6 +44,17 @@ class Identifier(NamedTuple):
     models: int = 1  # so many of the first languages have one
 
 
+class ThemeTables(NamedTuple):
+    """For `fervor.kernel.themes`. With no `rows`, a text gets no tags."""
+
+    rows: np.ndarray = _empty(np.int8, 2)  # [word, channel]
+    layers: np.ndarray = _empty(np.int16, 3)  # the sentence's weights, then the text's
+    scales: np.ndarray = _empty(np.float32, 2)  # [layer, hidden]
+    biases: np.ndarray = _empty(np.float32, 2)
+    outputs: np.ndarray = _empty(np.float32, 2)  # [each layer's hidden, then the bias; tag]
+    thresholds: np.ndarray = _empty(np.float32)  # as logits
+
+
 class Tables(NamedTuple):
     """One language's. The defaults give each field its type, and stand for a part left out."""
 
@@ -67,6 +78,8 @@ class Tables(NamedTuple):
     cases: np.ndarray = _empty(np.int16, 2)
     layers: np.ndarray = _empty(np.int16, 4)
     vectors: np.ndarray = _empty(np.float32, 2)
+
+    themes: ThemeTables = ThemeTables()
 
 
 _TABLES = typeof(Tables())

@@ -1,9 +1,12 @@
 """Tiny models with random weights, for holding the kernel to its oracles."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from fervor.bundle import DOC2VEC_SIZE, Doc2Vec, Extractor, LastLayer, Model, Ngrams
-from fervor.features import blank_layer
+from fervor.bundle import DOC2VEC_SIZE, Doc2Vec, Extractor, LastLayer, Model, Ngrams, ThemeHead
+from fervor.features import THEME_CHANNELS, THEME_HIDDEN, blank_layer
+from fervor.labels import TAGS
 from training.ngrams import common_pairs
 from training.vocabulary import build_vocabulary
 from training.word_classes import word_classes
@@ -38,3 +41,15 @@ def random_bundle(seed=0, tf_idf=False, network=None, words=WORDS):
         for group, zeros in vars(blank_layer(extractor)).items()
     }
     return Model(extractor, LastLayer(**layer), (0.55, 0.5))
+
+
+def with_keyword_themes(model, keywords):
+    """The model with a head that gives a tag wherever its word is, as {"safety": "fire"}."""
+    words = model.extractor.vocabulary.words
+    rows = np.zeros((len(words), THEME_CHANNELS), np.int8)
+    for tag, word in keywords.items():
+        rows[words.index(word), TAGS.index(tag)] = 10
+    outputs = np.vstack([np.eye(2 * THEME_HIDDEN, len(TAGS)), np.full(len(TAGS), -5)])
+    sentence = np.eye(THEME_CHANNELS + 1, THEME_HIDDEN)
+    text = np.zeros((2 * THEME_CHANNELS + 1, THEME_HIDDEN))
+    return replace(model, themes=ThemeHead(rows, sentence, text, outputs, np.full(len(TAGS), 0.5)))
