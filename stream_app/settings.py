@@ -25,7 +25,7 @@ Seconds = Annotated[float, Meta(ge=1, le=3600)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
 Url = Annotated[str, Meta(pattern=r"^https?://[^\s?#]+$", max_length=200)]
-Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]
+Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"]
 Level = Literal["debug", "info", "warning", "error"]
 
 ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+):\d{1,5}")
@@ -50,9 +50,14 @@ class Settings:
     tls_cert_file: str | None = setting(None, "Client certificate (PEM).")
     tls_key_file: str | None = setting(None, "The client certificate's key (PEM).")
     tls_key_password: str | None = password("Password of that key.")
-    sasl_mechanism: Mechanism = setting("PLAIN", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.")
-    sasl_username: str | None = setting(None, "Log in with SASL, as this user.")
-    sasl_password: str | None = password("That user's password.")
+    sasl_mechanism: Mechanism = setting(
+        "PLAIN", "PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER."
+    )
+    sasl_username: str | None = setting(None, "Log in with SASL, as this user or OAuth client.")
+    sasl_password: str | None = password("That user's password, or that client's secret.")
+    sasl_oauth_token_url: str | None = setting(None, "Where OAUTHBEARER gets its tokens.")
+    sasl_oauth_scope: str | None = setting(None, "The scope that it asks for.")
+    sasl_oauth_extensions: str | None = setting(None, "For the broker, as name=value,name=value.")
 
     group: Name = setting("fervor", "Consumer group, and the prefix of internal topics.")
     reviews_topic: Name = setting("reviews", "Topic of incoming reviews.")
@@ -63,6 +68,7 @@ class Settings:
     unscored_topic: Name = setting("reviews.unscored", "Topic of reviews the model cannot read.")
     dead_letter_topic: Name = setting("reviews.dead-letter", "Topic of what is no review.")
     partitions: Count = setting(8, "Partitions of each topic that Fervor creates.")
+    exactly_once: bool = setting(False, "Write alerts, tallies and offsets in transactions.")
     session_timeout: Seconds = setting(10.0, "Seconds until a dead worker's share is handed on.")
     stall_timeout: Seconds = setting(30.0, "Seconds without progress until /healthz fails.")
 
