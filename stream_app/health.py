@@ -33,11 +33,11 @@ class Part:
         AGE.labels(name).set_function(self.age)
         BLOCKED.labels(name).set_function(lambda: self.blocked_by is not None)
 
-    def progressed(self) -> None:
-        """Its loop went round, and did what there was to do."""
+    def progressed(self, next_report: float = 0) -> None:
+        """Its loop went round, and did what there was to do. Its next step may take so long."""
         if self.blocked_by:
             log.info("%s goes on", self.name)
-        self.blocked_by, self._reported = None, time.monotonic()
+        self.blocked_by, self._reported = None, time.monotonic() + next_report
 
     def blocked(self, reason: str, next_try: float = 0) -> None:
         """It waits for something outside, and reports again after `next_try` seconds."""

@@ -23,6 +23,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "mock_cluster_destroy": (None, c_void_p),
     "mock_cluster_bootstraps": (c_char_p, c_void_p),
     "mock_topic_create": (c_int, c_void_p, c_char_p, c_int, c_int),
+    "mock_partition_set_leader": (c_int, c_void_p, c_char_p, c_int, c_int),
     "mock_group_initial_rebalance_delay_ms": (None, c_void_p, c_int),
     "mock_broker_set_down": (c_int, c_void_p, c_int),
     "mock_broker_set_up": (c_int, c_void_p, c_int),
@@ -67,6 +68,9 @@ class EmbeddedBroker:
 
     def come_back(self) -> None:
         self._mock("broker_set_up", NODE)
+
+    def set_leaderless(self, topic: str, partition: int, leaderless: bool = True) -> None:
+        self._mock("partition_set_leader", topic.encode(), partition, -1 if leaderless else NODE)
 
     def refuse(self, request: int, errors: Sequence[int]) -> None:
         """Answers the next requests of this kind with these Kafka error codes, one each."""
