@@ -1,43 +1,79 @@
 """The one way from reviews to scores, whether they came in a message, a file or a request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
+from typing import Any
 
+import msgspec
 import numpy as np
 
-from fervor.classifier import Classifier
+from fervor.classifier import Classifier, Column
 from fervor.explanation import Phrase
+from fervor.review import Review
 from fervor.scores import Scores
+
+
+class Row(msgspec.Struct, omit_defaults=True, gc=False):
+    """A line of `fervor score --format jsonl`, and a result of `POST /api/score`."""
+
+    text: str
+    label: str
+    p_very_negative: float | None  # NaN is written as null
+    p_very_positive: float | None
+    language: str | None
+    themes: tuple[str, ...]
+    urgent: tuple[str, ...]
+    reason: str | None = None
+    evidence: list[Phrase] | None = None
+    id: str | None = None
+    title: str | None = None
+    brand: str | None = None
+    time: str | None = None
+    rating: float | None = None
+    url: str | None = None
 
 
 @dataclass(frozen=True)
 class Scored:
-    texts: Sequence[str]
-    titles: Sequence[str | None] | None  # None if no review has one
     scores: Scores
     explained: bool
 
     @cached_property
-    def alert_rows(self) -> np.ndarray:
-        return np.flatnonzero(self.scores.extreme)
-
-    @cached_property
     def evidence(self) -> list[list[Phrase]] | None:
-        """For each review, if it was asked for. Only one that raises an alert has any."""
+        """For each review, if it was asked for. Only one at either end has any."""
         if not self.explained:
             return None
-        explanations = self.scores.explanations(self.alert_rows)
-        found = dict(zip(self.alert_rows.tolist(), explanations, strict=True))
-        return [found[row].evidence if row in found else [] for row in range(len(self.texts))]
+        rows = np.flatnonzero(self.scores.extreme)
+        found = dict(zip(rows.tolist(), self.scores.evidence(rows), strict=True))
+        return [found.get(row, []) for row in range(len(self.scores))]
+
+    def rows(self, fields: Mapping[str, Iterable[Any]]) -> list[Row]:
+        """`fields` has a column for `text`, and for any other field of `Review`."""
+        s = self.scores
+        found = (
+            s.labels,
+            s.very_negative,
+            s.very_positive,
+            s.languages,
+            s.themes,
+            s.urgent,
+            s.reasons,
+        )
+        others = (fields.get(name, repeat(None)) for name in Review.__struct_fields__[1:])
+        columns = *(column.tolist() for column in found), self.evidence or repeat(None), *others
+        return list(map(Row, fields["text"], *columns))
 
 
 def score_reviews(
-    model: Classifier,
-    texts: Sequence[str],
-    titles: Sequence[str | None] | None = None,
-    *,
-    explain: bool,
+    model: Classifier, texts: Column, titles: Sequence[str | None] | None = None, *, explain: bool
 ) -> Scored:
     titles = titles if titles and any(titles) else None
-    return Scored(texts, titles, model.score(texts, titles, explain=explain), explain)
+    return Scored(model.score(texts, titles, explain=explain), explain)
+
+
+def score_rows(model: Classifier, reviews: Sequence[Review], *, explain: bool = False) -> list[Row]:
+    columns = zip(*map(msgspec.structs.astuple, reviews), strict=True)
+    fields = dict(zip(Review.__struct_fields__, columns, strict=False)) or {"text": ()}
+    return score_reviews(model, fields["text"], fields.get("title"), explain=explain).rows(fields)

@@ -1,11 +1,12 @@
 """From a user's files to a corpus that is fit to train on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from fervor.errors import FervorError
+from fervor.files.folders import find_files
 from fervor.files.layout import Layout, Tell
 from fervor.files.reader import read_rated
 from fervor.review import MAX_CHARACTERS
@@ -19,7 +20,7 @@ MIN_PER_CLASS = 10
 def load(paths: Iterable[str | Path], layout: Layout | None = None, tell: Tell = say) -> Corpus:
     """Every rated review of some files and folders, copies included."""
     parts = []
-    for path in _files(paths):
+    for path in find_files(paths, tell):
         rated = read_rated(path, layout or Layout(), tell)
         parts.append(
             Corpus.of(
@@ -62,18 +63,3 @@ def at_most(corpus: Corpus, most: int, seed: int) -> Corpus:
     if len(corpus) > most:
         say(f"Taking a random {most:,} of them. The default recipe, without --from, takes more.")
     return corpus.sample(most, seed)
-
-
-def _files(paths: Iterable[str | Path]) -> Iterator[Path]:
-    for path in map(Path, paths):
-        if not path.is_dir():
-            yield path
-            continue
-        inside = [
-            file
-            for file in sorted(path.iterdir())
-            if file.is_file() and not file.name.lower().startswith((".", "readme"))
-        ]
-        if not inside:
-            raise FervorError(f"The folder {path} has no files. Give files of rated reviews.")
-        yield from inside

@@ -7,13 +7,14 @@ from contextlib import suppress
 from itertools import chain, dropwhile, islice
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from fervor.errors import FervorError
 from fervor.files.header import LOOK, filled, find_header, named_header
 from fervor.files.layout import Layout, Tell
 from fervor.files.stream import parse_blocks
-from fervor.files.table import Table, from_rows
+from fervor.files.table import Table, from_rows, to_list
 
 SEPARATORS = (",", ";", "\t", "|")
 ONE_COLUMN = "\x1f"  # in no review, so that a comma in a lone column needs no quotes
@@ -85,12 +86,12 @@ def read_delimited(
     if header.above:
         tell(f"Skipped {header.above} row(s) above the header.")
     body = head[first[header.start - 1][1] :] if header.start else head
-    yield from parse_blocks(chain([body], blocks), Parser(separator, header.names).parse)
+    yield from parse_blocks(chain([body], blocks), Parser(separator, header.names, tell).parse)
 
 
 class Parser:
-    def __init__(self, separator: str, names: list[str]) -> None:
-        self.separator, self.names = separator, names
+    def __init__(self, separator: str, names: list[str], tell: Tell) -> None:
+        self.separator, self.names, self.tell = separator, names, tell
         mark = re.escape(separator[0])
         # Stops before a row with a stray quote. Whole runs of unquoted cells are skipped at once.
         quoted = rf'(?<![^{mark}\r\n])"{INSIDE_QUOTES}"(?=[{mark}\r\n])'
@@ -103,9 +104,15 @@ class Parser:
         end = match.end() if (match := self.regular.match(data)) else 0
         if end and len(self.separator) == 1 and (end == len(data) or not last):
             with suppress(pa.ArrowInvalid):  # rows of uneven length, or bytes that are not UTF-8
-                return self._by_arrow(pa.py_buffer(data)[:end]), end
+                table = self._by_arrow(pa.py_buffer(data)[:end])
+                if data.count(b"\n", 0, end) == len(table) or not self._has_merged_rows(table):
+                    return table, end
         found = list(split_rows(data, self.separator, last))
         rows = [row for row, _ in found if len(row) > 1 or filled(row) or len(self.names) == 1]
+        if merged := next(filter(self._merged_rows, rows), None):
+            start = self.separator.join(merged).splitlines()[0][:60]
+            self.tell(f"The quote in the row that starts {start!r} is never closed. Read as text.")
+            rows = [part for row in rows for part in self._merged_rows(row) or [row]]
         for row in rows:
             if filled(row[len(self.names) :]):
                 raise FervorError(
@@ -115,7 +122,37 @@ class Parser:
                 )
         return from_rows(rows, self.names), found[-1][1] if found else 0
 
-    def _by_arrow(self, data: pa.Buffer) -> Table:
+    def _has_merged_rows(self, table: pa.RecordBatch) -> bool:
+        mark = re.escape(self.separator[0])
+        for place, cells in enumerate(table.columns):
+            # The cells to its left would start a later line, and those to its right end the first.
+            shape = rf"\n[^\n{mark}]*{mark}[^ ]" if place else rf"^[^\n]*{mark}[^ ][^\n]*\n"
+            if (suspects := pc.match_substring_regex(cells, shape)).true_count:
+                rows = zip(*map(to_list, table.filter(suspects).columns), strict=True)
+                if any(self._merged_rows(list(row)) for row in rows):
+                    return True
+        return False
+
+    def _merged_rows(self, row: list[str]) -> list[list[str]] | None:
+        """The rows that a stray quote and a later one, as in 55", made into one cell.
+
+        Each line of it is then a whole row, with numbers in the same columns.
+        """
+        spanning = [place for place, cell in enumerate(row) if "\n" in cell]
+        if len(spanning) != 1 or len(self.names) == 1:
+            return None
+        place, mark = spanning[0], self.separator[0]
+        restored = mark.join([*row[:place], f'"{row[place]}"', *row[place + 1 :]])
+        lines = filter(None, re.split("\r?\n", restored))
+        rows = [re.split(rf"{re.escape(mark)}(?! )", line) for line in lines]
+        if any(len(cells) != len(self.names) for cells in rows):
+            return None
+        shapes = {tuple(c[:1].isdigit() for c in r[:place] + r[place + 1 :]) for r in rows}
+        signs = sum(map(all, zip(*shapes, strict=True))) * (len(rows) - 1)
+        inches = len(shapes) == 1 and row[place][-1].isdigit()
+        return rows if signs > 1 or inches else None
+
+    def _by_arrow(self, data: pa.Buffer) -> pa.RecordBatch:
         table = csv.read_csv(
             data,
             csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1),

@@ -3,18 +3,22 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fervor.errors import FervorError
+from fervor.files.body import only_reviews
 from fervor.files.delimited import find_separator, read_delimited
 from fervor.files.layout import Layout, Tell, tell_nobody
-from fervor.files.records import read_json
-from fervor.files.stream import end_of_lines, open_bytes, parse_blocks, utf8_blocks
-from fervor.files.table import ROWS, Table, strings, without_empty_rows
+from fervor.files.nesting import reviews_inside
+from fervor.files.records import Records, read_json, records
+from fervor.files.stream import BLOCK, end_of_lines, open_bytes, parse_blocks, utf8_blocks
+from fervor.files.table import ROWS, Table, strings
 from fervor.files.workbook import read_workbook
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -27,22 +31,32 @@ def tables(path: str | Path, layout: Layout, tell: Tell = tell_nobody) -> Iterat
         yield from read_tables(file, str(path), layout, tell)
 
 
+def column_names(path: Path, layout: Layout) -> Iterator[str]:
+    """With repeats. Only JSON and workbooks have names that are not in their first rows."""
+    with open_bytes(path) as file:
+        is_workbook = file.peek().startswith(WORKBOOK)
+        for table in read_tables(file, str(path), layout, tell_nobody):
+            yield from table.column_names
+            if not is_workbook and not isinstance(table, Records):
+                break
+
+
 def read_tables(file: io.BufferedReader, name: str, layout: Layout, tell: Tell) -> Iterator[Table]:
     if file.peek().startswith(b"PAR1"):
         return _read_parquet(_seekable(file))
     if file.peek().startswith(WORKBOOK):
-        return without_empty_rows(read_workbook(_seekable(file), layout, tell), tell)
-    blocks = utf8_blocks(file, layout.encoding, tell)
+        return only_reviews(read_workbook(_seekable(file), layout, tell), tell)
+    blocks = utf8_blocks(file, layout, tell)
     head = next(blocks, b"")
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if not head.strip():
-        raise FervorError("It is empty.")
+        return iter(())
     if MARKUP.match(head):
         raise FervorError("This is a web page, XML or a document. Export it as CSV, xlsx or JSON.")
     if JSON.match(head) or suffix in (".json", ".jsonl", ".ndjson"):
         return read_json(head, blocks)
     if separator := find_separator(head, layout, is_table=suffix in (".csv", ".tsv")):
-        return without_empty_rows(read_delimited(head, blocks, separator, layout, tell), tell)
+        return only_reviews(read_delimited(head, blocks, separator, layout, tell), tell)
     return parse_blocks(chain([head], blocks), _parse_lines)
 
 
@@ -56,22 +70,41 @@ def _parse_lines(data: bytes, _last: bool) -> tuple[Table, int]:
     return pa.record_batch([strings(lines)], ["text"]), end
 
 
+class ParquetBatch:
+    """A table that converts only the columns that are asked for."""
+
+    def __init__(self, batch: pa.RecordBatch) -> None:
+        self.typed = pa.table(batch)
+        while any(pa.types.is_struct(field.type) for field in self.typed.schema):
+            self.typed = self.typed.flatten()
+        self.column_names = self.typed.column_names
+
+    def __len__(self) -> int:
+        return len(self.typed)
+
+    def __getitem__(self, name: str) -> pa.Array:
+        column = self.typed[self.column_names.index(name)].combine_chunks()
+        if pa.types.is_floating(column.type):  # as pandas saves whole numbers with gaps
+            column = pc.if_else(pc.is_nan(column), None, column)
+            with suppress(pa.ArrowInvalid):
+                column = column.cast(pa.int64())
+        try:
+            return column.cast(pa.string())
+        except pa.ArrowException:  # lists, and bytes that are not text
+            return strings(column.to_pylist())
+
+
 def _read_parquet(file: BinaryIO) -> Iterator[Table]:
     from pyarrow.parquet import ParquetFile  # slow to import
 
     try:
-        for batch in ParquetFile(file).iter_batches(ROWS):
-            table = pa.table(batch)
-            while any(pa.types.is_struct(field.type) for field in table.schema):
-                table = table.flatten()
-            columns = [_as_strings(column.combine_chunks()) for column in table.columns]
-            yield pa.record_batch(columns, table.column_names)
+        # Read ahead, Arrow would keep every row group that it has read.
+        parquet = ParquetFile(file, pre_buffer=False, buffer_size=BLOCK)
+        for batch in parquet.iter_batches(ROWS, use_threads=False):
+            nested = any(pa.types.is_nested(field.type) for field in batch.schema)
+            if nested and any(map(reviews_inside, batch[:20].to_pylist())):
+                yield from records(batch.to_pylist())
+            else:
+                yield ParquetBatch(batch)
     except pa.ArrowException as error:
         raise FervorError(f"The Parquet data is damaged ({error}). Fetch it again.") from None
-
-
-def _as_strings(column: pa.Array) -> pa.Array:
-    try:
-        return column.cast(pa.string())
-    except pa.ArrowException:  # lists, and bytes that are not text
-        return strings(column.to_pylist())

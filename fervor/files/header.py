@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fervor.errors import FervorError
-from fervor.files.columns import options_by_content
+from fervor.files.columns import options_by_content, words
+from fervor.files.dates import parse_time
 from fervor.files.layout import ROLES, Layout
 from fervor.files.names import is_usual
 from fervor.files.table import from_rows
-from fervor.files.values import parse_rating, parse_time
+from fervor.files.values import parse_rating
 
 LOOK = 50  # rows
 Rows = Sequence[Sequence[str]]
@@ -34,7 +35,9 @@ def named_header(rows: Rows, layout: Layout) -> tuple[tuple[int, int], int | Non
         merit = len(roles), filled(row)
         # A row with a number in it may displace a title, but not a header that is as wide.
         despite_data = len(roles) > 1 and filled(row) > best[1]
-        if "text" in roles and set_apart and merit > best and (despite_data or not _data(row)):
+        if "text" not in roles or not set_apart or merit <= best:
+            continue
+        if (despite_data or not _data(row)) and not _in_body(rows, i, layout):
             best, index = merit, i
     return best, index
 
@@ -53,15 +56,27 @@ def find_header(rows: Rows, layout: Layout) -> Header:
     if index is None or (cells == 1 < widest and rows[index][0].strip()):
         index = next(i for i, row in enumerate(rows) if filled(row) >= min(widest, 2))
         if _data(rows[index]):
-            options = options_by_content(from_rows(rows[index:], numbers))
+            guesses = options_by_content(from_rows(rows[index:], numbers))
+            options = layout.spell(no_header=True, **guesses)
             raise FervorError(f"The first row is a review, not a header. Read it with: {options}")
     return Header(_distinct(rows[index]), sum(map(any, rows[:index])), index + 1)
 
 
 def _names(cell: str, role: str, layout: Layout) -> bool:
-    given = layout.column(role) or ""
-    same = not given.isdecimal() and cell.strip().lower() == given.strip().lower() != ""
-    return same or is_usual(cell, role)
+    given = {name.strip().lower() for name in layout.columns(role) if not name.isdecimal()}
+    return cell.strip().lower() in given - {""} or is_usual(cell, role)
+
+
+def _in_body(rows: Rows, index: int, layout: Layout) -> bool:
+    """Under a row as wide, a cell that reads "Comment" is data, unless the prose starts there."""
+    row = rows[index]
+    above = [other for other in rows[:index] if filled(other) >= max(filled(row), 2)]
+    if not above:
+        return False
+    below = [[r[i] for r in rows[index + 1 :] if i < len(r)] for i in range(len(row))]
+    prose = max(range(len(row)), key=lambda i: words(below[i]))
+    named = any(_names(row[prose], role, layout) for role in ("text", "title"))
+    return not named or any(words(list(other[prose : prose + 1])) > 2 for other in above[1:])
 
 
 def _data(row: Sequence[str]) -> bool:

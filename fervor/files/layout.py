@@ -13,7 +13,7 @@ Tell = Callable[[str], None]
 class Layout:
     """A column is given by its name, or by its number from 1. "none" does without it."""
 
-    text_column: str | None = None
+    text_column: str | tuple[str, ...] | None = None  # several are joined
     title_column: str | None = None
     rating_column: str | None = None
     brand_column: str | None = None
@@ -26,9 +26,16 @@ class Layout:
     day_first: bool | None = None
     sheet: str | None = None
     encoding: str | None = None
+    zero_is_lowest: bool | None = None  # or else a rating of 0 stands for unrated
+    brand: str | None = None  # of the reviews that name none
 
-    def column(self, role: str) -> str | None:
-        return getattr(self, f"{role}_column")
+    def columns(self, role: str) -> tuple[str, ...]:
+        given = getattr(self, f"{role}_column")
+        return (given,) if isinstance(given, str) else tuple(given or ())
+
+    def spell(self, **options: object) -> str:
+        """How the user would give these options, for a message. A command spells them as flags."""
+        return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
 
 def tell_nobody(message: str) -> None:

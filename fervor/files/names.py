@@ -5,8 +5,9 @@ import re
 import unicodedata
 
 # Names are compared as bare lower-case letters, so "Review Text" is reviewText is review.text.
-OF_REVIEW = r"(?:reviews?|payload|data|attributes|node|im)*"
-BY_AUTHOR = r"(?:reviews?|reviewer|customer|user|guest|client|your|payload|data|attributes|im)*"
+WRAPPER = "payload|data|attributes|properties|fields|source|value|after|node|im"
+OF_REVIEW = rf"(?:reviews?|{WRAPPER})*"
+BY_AUTHOR = rf"(?:reviews?|reviewer|customer|user|guest|client|your|{WRAPPER})*"
 TEXT = "text|txt|body|texto|texte|testo"
 WORDS = (
     "review|content|comment|feedback|message|opinion|verbatim|testimonial|remark|tweet|avis"
@@ -15,12 +16,17 @@ WORDS = (
 RATING = "rating|stars?|estrellas|sterne|etoiles|stelle|calificacion|puntuacion|valoracion"
 WHEN = "date|time|timestamp|datetime|dateandtime|fecha|datum"
 MADE = "created?|creation|published|publish|posted|submit|submitted|submission|reviewed|written"
+FIRM = (
+    "company|business|store|shop|merchant|restaurant|hotel|airline|app|place|provider|retailer"
+    "|bank|insurer|firma|unternehmen|empresa|entreprise|azienda"
+)
 NAME = "(?:name|title)?"
 
 # For each role, its patterns from best to worst. The last one takes any compound.
 PATTERNS = {
     "text": [
-        rf"{BY_AUTHOR}(?:full|original)?(?:{WORDS})?s?(?:{TEXT})s?|reviews?content",
+        rf"{BY_AUTHOR}(?:full|original)?(?:{WORDS})?s?(?:{TEXT})s?(?:published)?"
+        r"|reviews?content|texttext",
         rf"{BY_AUTHOR}(?:product|full|original)?(?:{WORDS})(?:s|es|e|content)?"
         r"|reviews?(?:description|details?)",
         rf".*(?:{TEXT}|{WORDS})s?(?:original|raw|full|html|en|english)?(?<!context)(?<!preview)"
@@ -32,14 +38,15 @@ PATTERNS = {
         rf"{OF_REVIEW}summary|titleof(?:the)?review",
     ],
     "rating": [
-        rf"{BY_AUTHOR}(?:overall|star)?(?:{RATING})s?(?:ratings?|value|given|score|outof|of)*",
+        rf"{BY_AUTHOR}(?:overall|(?:five)?star)?(?:{RATING})s?"
+        r"(?:ratings?|value|given|score|outof|of|published)*",
         rf"{BY_AUTHOR}(?:overall|score|overallscore|rate|note|nota|grade|bewertung|voto)",
         rf".*(?:{RATING}|score)(?:value)?",
     ],
     "brand": [
         rf"{OF_REVIEW}(?:brand|marca|marque|marke){NAME}",
-        rf"(?:company|business|store|shop|merchant|restaurant|hotel|airline|app|place){NAME}",
-        rf"(?:product|package|item){NAME}",
+        rf"(?:{WRAPPER}|location)*(?:(?:{FIRM}){NAME}|locationname)",
+        rf"(?:{WRAPPER})*(?:product|package|item|game|produkt|produit|producto|prodotto){NAME}",
         r"(?:brand|company|business|store|app|place|product)id|asin",
     ],
     "time": [
@@ -47,7 +54,7 @@ PATTERNS = {
         r"(?:utc)?|at",
         rf".*(?:{WHEN}|{MADE}).*",
     ],
-    "id": [r"reviews?(?:id|uuid)", rf"{OF_REVIEW}(?:id|uuid)"],
+    "id": [r"(?:reviews?|recommendation)(?:id|uuid)", rf"{OF_REVIEW}(?:id|uuid)"],
     "url": [r"reviews?(?:url|link)", rf"{OF_REVIEW}(?:url|link|permalink)"],
 }
 
@@ -59,6 +66,7 @@ NEVER = re.compile(
 NEVER_TEXT = re.compile("author|name|title|headline|summary|seller|vendor|manage|admin|agent")
 
 
+@functools.lru_cache(maxsize=4096)
 def letters(name: str) -> str:
     """Without what stands in brackets, as in "Rating (1-5)", and without accents."""
     bare = re.sub(r"(?<=.)[(\[].*", "", unicodedata.normalize("NFKD", name))
@@ -79,3 +87,14 @@ def rank(name: str, role: str) -> int | None:
 def is_usual(name: str, role: str) -> bool:
     """Whether the name alone marks a header: "Review text" does, "Great review" does not."""
     return rank(name, role) in range(len(PATTERNS[role]) - 1)
+
+
+@functools.lru_cache(maxsize=1024)
+def usual_roles(names: tuple[str, ...]) -> dict[str, str]:
+    """The most usual of `names` for each role that has one."""
+    usual = {role: [name for name in names if is_usual(name, role)] for role in PATTERNS}
+    return {
+        role: min(found, key=lambda name: rank(name, role) or 0)
+        for role, found in usual.items()
+        if found
+    }

@@ -1,17 +1,82 @@
-"""Where the reviews lie in a JSON value: an array, an API's answer, the App Store's feed."""
+"""Where the reviews lie in JSON: in arrays or keyed by id, at any depth, under their products."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from fervor.errors import FervorError
-from fervor.files.names import NEVER, is_usual
+from fervor.files.names import is_usual, letters, rank, usual_roles
+
+Record = dict[str, Any]
 
 DEEPEST = 32
 TOO_DEEP = f"The JSON is nested more than {DEEPEST} deep. Flatten it."
+ENCODED = re.compile(r'\s*(?:"?\[?\s*\{\s*\\*"|\[\s*"\{)')
+# What these hold are the reviews, even beside a text such as "message": "Success".
+CONTAINER = re.compile(r"(customer|user|product|all)?reviews?(list)?|data|results?|payload")
+# What these hold has a text, but is no review.
+REPLY = re.compile("developer|owner|reply")
+ASIDE = re.compile(
+    r".*(repl(y|ies)|(owner|developer).*|answers|questions|faqs?|errors|warnings|translations"
+    r"|tags|topics|keywords|photos|images|highlights|mentions|summary|summaries)|ads|meta(data)?"
+)
 
 
-def flat(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+def find_reviews(values: list[Any], depth: int = 0) -> list[Record]:
+    """The reviews among and inside `values`, each with its fields by path."""
+    if set(map(type, values)) == {dict} and _own_text(values[0]) and not reviews_inside(values[0]):
+        nested = dict in map(type, chain.from_iterable(map(dict.values, values)))
+        return [dict(flat(value)) for value in values] if nested else values
+    values = list(map(_expanded, values))
+    insides = [reviews_inside(value, depth + 1) for value in values]
+    wrapped = any(inside is not None for inside in insides)
+    reviews = []
+    for value, inside in zip(values, insides, strict=True):
+        if inside is None:
+            row = {"text": value} if type(value) is str else _fields(value)
+            # Among reviews, one with no text is kept. Among products, it is a product.
+            is_reply = row and all(map(REPLY.match, row))
+            inside = [row] if _has_text(row) or not (wrapped or is_reply) else []
+        reviews += inside
+    return reviews
+
+
+def reviews_inside(value: Any, depth: int = 0) -> list[Record] | None:
+    """None if `value` wraps no reviews, as when it is one itself."""
+    if depth > DEEPEST:
+        raise FervorError(TOO_DEEP)
+    if not isinstance(value, dict):
+        return find_reviews(value, depth) if isinstance(value, list) else None
+    if (rows := _known_format(value)) is not None:
+        return rows
+    own, keyed = _own_text(value), _keyed_by_id(value)
+    found: dict[str, list[Record]] = {}
+    for key, part in value.items():
+        if not isinstance(part, list | dict) or not _may_hold_reviews(key, value, own):
+            continue
+        rows = _listed(key, part, depth) if type(part) is list else reviews_inside(part, depth + 1)
+        if rows is not None:
+            found[key] = rows
+        elif key in keyed:  # pandas keys by row number, which is no id
+            found[key] = [({} if "0" in keyed else {"id": key}) | _fields(part)]
+    if not found and not own and depth < 2:  # reviews whose text has an unusual name
+        lists = [key for key, part in value.items() if type(part) is list]
+        found = {k: find_reviews(value[k], depth) for k in lists if CONTAINER.fullmatch(letters(k))}
+    if not found:
+        return None
+    reviews = []
+    by_name = len(found) == len(value) > 1 and not keyed and all(k[:1].isupper() for k in found)
+    shared = _brand(value, list(found))
+    for key, rows in found.items():
+        brand = {"product": key} if by_name else shared
+        reviews += [row | {k: v for k, v in brand.items() if not row.get(k)} for row in rows]
+    return reviews
+
+
+def flat(record: Record, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
     """Each field by its path, such as `payload.body`."""
     if depth > DEEPEST:
         raise FervorError(TOO_DEEP)
@@ -22,41 +87,100 @@ def flat(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[t
             yield prefix + key, value
 
 
-def reviews_inside(value: Any) -> list[Any] | None:
-    """The reviews that `value` wraps, or None if it is one itself."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else None
-    if isinstance(value.get("feed"), dict):
-        return _from_feed(value["feed"].get("entry", []))
-    if value and all(isinstance(part, dict) for part in value.values()):
-        if all(re.search(r"\d", key) for key in value):  # keyed by id
-            return list(value.values())
-        rows = next(iter(value.values()))
-        if rows and all(map(str.isdecimal, rows)):  # column by column, as pandas saves it
-            return [{name: cells.get(row) for name, cells in value.items()} for row in rows]
-    if _has_text(value):
-        return None
-    lists = {name: part for name, part in flat(value) if _lists_reviews(name, part)}
-    best = max(lists, key=lambda name: ("review" in name.lower(), len(lists[name])), default=None)
-    return None if best is None else lists[best]
+def decoded(value: Any) -> Any:
+    """The object or array that a string holds, if it was encoded more than once."""
+    with suppress(ValueError, RecursionError):
+        while type(value) is str and ENCODED.match(value):
+            value = json.loads(value, strict=False)
+    return value
 
 
-def _has_text(value: Any) -> bool:
-    fields = flat(value) if isinstance(value, dict) else ()
-    return any(isinstance(part, str | None) and is_usual(name, "text") for name, part in fields)
+def _expanded(value: Any) -> Any:
+    value = decoded(value)
+    return {key: decoded(part) for key, part in value.items()} if type(value) is dict else value
 
 
-def _lists_reviews(name: str, part: Any) -> bool:
-    if not isinstance(part, list) or NEVER.search(name.lower()):
-        return False
-    key = name.rpartition(".")[2]
-    return is_usual(key, "text") or key in ("data", "results") or any(map(_has_text, part[:10]))
+def _fields(value: Any) -> Record:
+    return dict(flat(value)) if type(value) is dict else {}
 
 
-def _from_feed(entries: Any) -> list[dict[str, Any]]:
-    """A lone entry comes without its list, and older feeds start with one about the app."""
-    return [
-        {name.removesuffix(".label"): part for name, part in flat(entry)}
-        for entry in (entries if isinstance(entries, list) else [entries])
-        if isinstance(entry, dict) and "im:name" not in entry
+def _has_text(row: Record) -> bool:
+    """A product's `reviews` may be null, or a count."""
+    name = usual_roles(tuple(row)).get("text")
+    return name is not None and (type(row[name]) is str or not letters(name).endswith("reviews"))
+
+
+def _own_text(record: Record) -> bool:
+    """A lone `message` is an API's status, unless it has a rating beside it."""
+    texts = [
+        letters(key)
+        for key, part in record.items()
+        if (type(part) is str and part and not ENCODED.match(part) and is_usual(key, "text"))
+        or (key == "review" and type(part) is dict and _has_text(part))
     ]
+    return bool(texts) and (texts != ["message"] or "rating" in usual_roles(tuple(record)))
+
+
+def _may_hold_reviews(key: str, parent: Record, has_own_text: bool) -> bool:
+    name = letters(key)
+    if has_own_text:
+        return bool(CONTAINER.fullmatch(name))
+    is_reply = "respon" in name and "rating" in usual_roles(tuple(parent))
+    return not is_reply and not ASIDE.fullmatch(name)
+
+
+def _listed(key: str, parts: list[Any], depth: int) -> list[Record] | None:
+    if not any(isinstance(decoded(part), dict | list) for part in parts[:10]):
+        # Strings under "comments" are reviews, and under "comment" the paragraphs of one.
+        plural = is_usual(key, "text") and letters(key).endswith("s")
+        return [{"text": part} for part in parts if type(part) is str] if plural else None
+    rows = find_reviews(parts, depth + 1)
+    return rows if not rows or any(map(_has_text, rows)) else None
+
+
+def _keyed_by_id(record: Record) -> set[str]:
+    """The keys of sibling reviews. Two without a digit may be a review and its translation."""
+    keys = {key for key, part in record.items() if type(part) is dict}
+    ids = {key for key in keys if re.search(r"\d", key)}
+    if len(keys) > 2 and len({tuple(record[key])[:2] for key in keys}) == 1:
+        ids = keys
+    return ids if any(_has_text(_fields(record[key])) for key in ids) else set()
+
+
+def _brand(parent: Record, children: list[str]) -> Record:
+    """The fields of a parent that may name its reviews' brand."""
+    taken = set(children)
+    fields = _fields({key: part for key, part in parent.items() if key not in taken})
+    brand = {
+        name: part for name, part in fields.items() if part and rank(name, "brand") is not None
+    }
+    if any(type(parent[key]) is list for key in children):
+        for name in ("displayName.text", "name", "title"):
+            if type(fields.get(name)) is str:
+                return {"product": fields[name]} | brand
+    return brand
+
+
+def _known_format(value: Record) -> list[Record] | None:
+    """The App Store's feed, and the ways in which pandas saves a frame by columns."""
+    if isinstance(feed := value.get("feed"), dict) and ("entry" in feed or "author" in feed):
+        # A lone entry comes without its list, and older feeds start with one about the app.
+        entries = feed.get("entry", [])
+        return [
+            {name.removesuffix(".label"): part for name, part in flat(entry)}
+            for entry in (entries if isinstance(entries, list) else [entries])
+            if isinstance(entry, dict) and "im:name" not in entry
+        ]
+    parts = list(value.values())
+    if parts and all(type(part) is dict and part.keys() == parts[0].keys() for part in parts):
+        cells = parts[0]
+        if cells and all(row.isdecimal() and type(cells[row]) is not dict for row in cells):
+            return [{name: column[row] for name, column in value.items()} for row in cells]
+    if len(parts) > 1 and all(type(part) is list and len(part) == len(parts[0]) for part in parts):
+        texts = value.get(usual_roles(tuple(value)).get("text", ""), [])
+        if len(texts) > 1 and type(texts[0]) is str:
+            return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    if type(value.get("columns")) is list and type(rows := value.get("data")) is list:
+        names = list(map(str, value["columns"]))
+        return [dict(zip(names, row, strict=False)) for row in rows if type(row) is list] or None
+    return None

@@ -10,7 +10,8 @@ import msgspec
 import pyarrow as pa
 
 from fervor.errors import FervorError
-from fervor.files.nesting import TOO_DEEP, flat, reviews_inside
+from fervor.files.names import is_usual, usual_roles
+from fervor.files.nesting import TOO_DEEP, Record, find_reviews
 from fervor.files.stream import end_of_lines, parse_blocks
 from fervor.files.table import ROWS, Table, strings
 
@@ -22,10 +23,7 @@ SPACE = re.compile(r"\s*")
 class Records:
     """A table that converts only the columns that are asked for."""
 
-    def __init__(self, values: list[Any]) -> None:
-        rows = [v if type(v) is dict else {"text": v} if type(v) is str else {} for v in values]
-        if dict in map(type, chain.from_iterable(map(dict.values, rows))):
-            rows = [dict(flat(row)) for row in rows]
+    def __init__(self, rows: list[Record]) -> None:
         self.rows = rows
         self.column_names = list(dict.fromkeys(chain.from_iterable(rows)))
 
@@ -50,15 +48,28 @@ def read_json(head: bytes, blocks: Iterator[bytes]) -> Iterator[Table]:
         parts = parse_blocks(chain([head], blocks), parse_lines)
     else:
         parts = iter([_decode(b"".join([head, *blocks]), line)])
-    wrapped = None
     for values in filter(None, parts):
-        if wrapped is None:
-            wrapped = reviews_inside(values[0]) is not None
-        if wrapped:
-            pages = ((value, reviews_inside(value)) for value in values)
-            values = [row for value, page in pages for row in ([value] if page is None else page)]
-        for start in range(0, len(values), ROWS):
-            yield Records(values[start : start + ROWS])
+        yield from records(values)
+
+
+def records(values: list[Any]) -> Iterator[Records]:
+    rows = find_reviews(values)
+    for start in range(0, len(rows), ROWS):
+        table = Records(rows[start : start + ROWS])
+        if sum(is_usual(name, "text") for name in table.column_names) > 1:
+            table = Records(_named_alike(table.rows))
+        yield table
+
+
+def _named_alike(rows: list[Record]) -> list[Record]:
+    """Reviews from two sources name their fields in two ways. All get the first one's names."""
+    first = next(roles for row in rows if "text" in (roles := usual_roles(tuple(row))))
+
+    def renamed(row: Record) -> Record:
+        names = {name: first.get(role, name) for role, name in usual_roles(tuple(row)).items()}
+        return {names.get(name, name): value for name, value in row.items()}
+
+    return [row if first["text"] in row else renamed(row) for row in rows]
 
 
 def _decode(data: bytes, first_line: int) -> list[Any]:

@@ -13,7 +13,7 @@ from typing import TypeVar
 import chardet
 
 from fervor.errors import FervorError
-from fervor.files.layout import Tell
+from fervor.files.layout import Layout, Tell
 
 T = TypeVar("T")
 
@@ -30,16 +30,16 @@ def open_bytes(path: str | Path) -> io.BufferedReader:
     return Path(path).open("rb")
 
 
-def utf8_blocks(file: io.BufferedReader, encoding: str | None, tell: Tell) -> Iterator[bytes]:
+def utf8_blocks(file: io.BufferedReader, layout: Layout, tell: Tell) -> Iterator[bytes]:
     """Blocks that may end anywhere. UTF-8 is passed on unchecked, as the parsers check it."""
-    blocks = _blocks(file)
+    blocks, encoding = _blocks(file), layout.encoding
     for block in blocks:
         if encoding or not block.isascii() or b"\0" in block:
             break
         yield block  # ASCII says nothing yet about the encoding
     else:
         return
-    encoding = encoding or _detect(block, tell)
+    encoding = encoding or _detect(block, layout, tell)
     if encoding.lower() in ("utf-8", "utf-8-sig"):
         yield block.removeprefix(codecs.BOM_UTF8)
         yield from blocks
@@ -61,13 +61,15 @@ def _blocks(file: io.BufferedReader) -> Iterator[bytes]:
         raise FervorError(f"The gzip data is damaged ({error}). Fetch the file again.") from None
 
 
-def _detect(block: bytes, tell: Tell) -> str:
+def _detect(block: bytes, layout: Layout, tell: Tell) -> str:
     sample = re.sub(rb"\A[\x01-\x7f]*\n", b"", block)  # from the first line that is not ASCII
     found = chardet.detect(sample, max_bytes=4096, include_encodings=ENCODINGS.split())
     if not (encoding := found["encoding"]):
         raise FervorError("This is not text, a workbook or Parquet. Export it as CSV or xlsx.")
     if not encoding.lower().startswith("utf"):
-        tell(f"Read as {encoding}. If letters come out wrong, give --encoding.")
+        tell(
+            f"Read as {encoding}. If letters come out wrong, give {layout.spell(encoding='NAME')}."
+        )
     return encoding
 
 

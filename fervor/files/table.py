@@ -2,15 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from decimal import Decimal
 from typing import Protocol
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-
-from fervor.files.layout import Tell
 
 ROWS = 8192  # in a table, for formats that are not read in blocks of bytes
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -35,9 +32,13 @@ def cell(value: object) -> str | None:
         return value.decode(errors="replace")
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, list) and (len(value) < 2 or all(type(part) is str for part in value)):
+        return "\n".join(cell(part) or "" for part in value) or None  # as scrapers save a field
     if isinstance(value, list | dict | bool):
         return cell(json.dumps(value, ensure_ascii=False, default=str))
-    return str(value).removesuffix(".0")
+    if isinstance(value, float) and value.is_integer():  # a long id, with no exponent
+        return str(int(Decimal(repr(value))))
+    return str(value)
 
 
 def strings(values: Sequence[object]) -> pa.Array:
@@ -54,17 +55,12 @@ def from_rows(rows: Sequence[Sequence[object]], names: list[str]) -> Table:
 
 
 def to_list(column: pa.Array) -> list:
+    if column.null_count and pa.types.is_floating(column.type):
+        return column.to_pylist()  # numpy has NaN for null
     return column.to_numpy(zero_copy_only=False).tolist()  # many times faster than to_pylist
 
 
-def without_empty_rows(tables: Iterator[pa.RecordBatch], tell: Tell) -> Iterator[Table]:
-    """A row of empty cells is layout. In a lone column, it is a review with no text."""
-    empty = 0
-    for table in tables:
-        if table.num_columns > 1:
-            used = np.any([pc.binary_length(cells).to_numpy() for cells in table.columns], axis=0)
-            empty += len(table) - used.sum()
-            table = table if used.all() else table.filter(used)
-        yield table
-    if empty:
-        tell(f"Skipped {empty} empty row(s).")
+def each_distinct(cells: pa.Array, read: Callable[[str], object], kind: pa.DataType) -> pa.Array:
+    """`read` of every cell, called once for each distinct one. Null stays null."""
+    coded = cells.dictionary_encode()
+    return pa.array(list(map(read, to_list(coded.dictionary))), kind).take(coded.indices)

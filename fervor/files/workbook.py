@@ -8,11 +8,12 @@ from python_calamine import CalamineError, CalamineWorkbook
 from fervor.errors import FervorError
 from fervor.files.header import LOOK, filled, find_header, named_header
 from fervor.files.layout import Layout, Tell
+from fervor.files.names import is_usual
 from fervor.files.table import ROWS, Table, cell, from_rows
 
 
 def read_workbook(file: BinaryIO, layout: Layout, tell: Tell) -> Iterator[Table]:
-    """The sheet whose header looks the most like reviews, and any with the same header."""
+    """The sheet whose header looks the most like reviews, and any others that are like it."""
     sheets = _sheets(file, layout.sheet)
     tops = {
         name: [[cell(value) or "" for value in row] for row in rows[:LOOK]]
@@ -23,17 +24,26 @@ def read_workbook(file: BinaryIO, layout: Layout, tell: Tell) -> Iterator[Table]
         return
     named = {name: named_header(top, layout) for name, top in tops.items()}
     best = max(tops, key=lambda name: (named[name][0], len(sheets[name])))
-    names = find_header(tops[best], layout).names
+    names = _folded(find_header(tops[best], layout).names)
     for name, top in tops.items():
-        index = named[name][1]
-        if name != best and (index is None or top[index] != names):
-            tell(f"Skipped the sheet {name!r}. To read it, give --sheet.")
+        (roles, _), index = named[name]
+        shared = names & _folded(next(filter(filled, top)) if index is None else top[index])
+        if index is None:  # names that say nothing must be mostly the same
+            alike = named[best][1] is None and len(shared) > len(names) / 2
+        else:
+            alike = roles > 1 or any(is_usual(column, "text") for column in shared)
+        if name != best and not alike and shared != names:
+            tell(f"Skipped the sheet {name!r}. To read it, give {layout.spell(sheet=name)}.")
             continue
         header = find_header(top, layout)
         if header.above:
             tell(f"Skipped {header.above} row(s) above the header.")
         for start in range(header.start, max(len(sheets[name]), header.start + 1), ROWS):
-            yield from_rows(sheets[name][start : start + ROWS], names)
+            yield from_rows(sheets[name][start : start + ROWS], header.names)
+
+
+def _folded(names: list[str]) -> set[str]:
+    return {name.strip().lower() for name in names} - {""}
 
 
 def _sheets(file: BinaryIO, only: str | None) -> dict[str, list[list]]:

@@ -6,47 +6,58 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fervor.files.reader import Batch
-from fervor.files.table import strings
-from fervor.labels import LABELS
+from fervor.files.batches import ReviewBatch
+from fervor.files.body import FORMULA
+from fervor.files.table import Table, strings
 from fervor.scored import Scored
 
-OURS = ("label", "p_very_negative", "p_very_positive", "reason")
-FORMULA = r"^(\s*[=+@＝＋－＠-]|[\t\r])"
 NEGATIVE_NUMBER = r"^-\d+([.,]\d+)*([eE][+-]?\d+)?$"
 
 
-def header(names: list[str], explain: bool) -> bytes:
-    """Without the byte-order mark, Excel does not read UTF-8."""
-    ours = [*OURS, "evidence"] if explain else list(OURS)
-    taken = {name.strip().lower() for name in names}
-    for place, name in enumerate(ours):
-        while name in taken:
-            name = ours[place] = f"fervor_{name}"
-    return codecs.BOM_UTF8 + _lines([_no_formula(strings([name])) for name in names + ours])
+class Csv:
+    def __init__(self, names: list[str], explain: bool, brand: bool) -> None:
+        self.names = names
+        self.ours = [
+            *("label", "p_very_negative", "p_very_positive", "reason"),
+            *["evidence"] * explain,
+            *("language", "themes", "urgent"),
+            *["brand"] * brand,
+        ]
+
+    def header(self) -> bytes:
+        """Without the byte-order mark, Excel does not read UTF-8."""
+        names, taken = list(self.names), {name.strip().lower() for name in self.names}
+        for name in self.ours:
+            while name in taken:
+                name = f"fervor_{name}"
+            names.append(name)
+        return codecs.BOM_UTF8 + _lines([_no_formula(strings([name])) for name in names])
+
+    def render(self, scored: Scored, batch: ReviewBatch) -> bytes:
+        results = scored.scores.to_arrow()
+
+        def ours(name: str) -> pa.Array:
+            if name == "evidence":
+                phrases = [" | ".join(p.text for p in found) for found in scored.evidence or ()]
+                return _no_formula(strings(phrases))
+            if name == "brand":
+                return _no_formula(batch.reviews[name])
+            column = results[name].combine_chunks()
+            if pa.types.is_list(column.type):
+                return pc.binary_join(column, " ")
+            return pc.round(column, 6) if pa.types.is_floating(column.type) else column
+
+        theirs = [_no_formula(_column(batch.table, name)) for name in self.names]
+        return _lines([*theirs, *map(ours, self.ours)])
 
 
-def render(names: list[str], scored: Scored, batch: Batch | None) -> bytes:
-    scores = scored.scores
-    theirs = map(batch.column, names) if batch else [strings(list(scored.texts))]
-    columns = [
-        *map(_no_formula, theirs),
-        pa.array(LABELS).take(scores.codes),
-        *(
-            pa.array(p.round(6), from_pandas=True)
-            for p in (scores.very_negative, scores.very_positive)
-        ),
-        strings(scores.reasons.tolist()),
-    ]
-    if scored.evidence is not None:
-        phrases = [" | ".join(phrase.text for phrase in evidence) for evidence in scored.evidence]
-        columns.append(_no_formula(strings(phrases)))
-    return _lines(columns)
+def _column(table: Table, name: str) -> pa.Array:
+    return table[name] if name in table.column_names else pa.nulls(len(table), pa.string())
 
 
 def _no_formula(column: pa.Array) -> pa.Array:
     """A spreadsheet shows a cell that starts with an apostrophe as text."""
-    risky = pc.match_substring_regex(column, FORMULA)
+    risky = pc.match_substring_regex(column, f"^{FORMULA}")
     if not risky.true_count:
         return column
     risky = pc.and_not(risky, pc.match_substring_regex(column, NEGATIVE_NUMBER))

@@ -8,7 +8,8 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from fervor.files.values import parse_time, stars
+from fervor.files.dates import parse_time
+from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.messages.parse import MAX_DEPTH, Rejection, parse
 from stream_app.messages.paths import MISSING, find, quick_reader

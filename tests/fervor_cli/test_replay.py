@@ -28,3 +28,11 @@ def test_nothing_is_published_from_a_file_that_is_refused(stream):
     assert result.exit_code == 1
     assert "--day-first" in result.stderr
     assert stream.messages(stream.settings.reviews_topic) == []
+
+
+def test_a_review_in_two_exports_has_one_id(stream):
+    assert "--brand NAME" in replay(stream, "date,text\n2024-03-05,Bad\n,Undated\n").stderr
+    assert "--brand" not in replay(stream, "date,text\n2024-03-05,Bad\n", "--brand", "Acme").stderr
+    replay(stream, "date,text\n2024-03-04,Good\n2024-03-05,Bad\n", "--brand", "Acme")
+    ids = [review.get("id") for review in stream.read(stream.settings.reviews_topic)]
+    assert (len(ids), len(set(ids)), ids.count(None)) == (5, 4, 1)

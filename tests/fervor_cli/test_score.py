@@ -3,12 +3,15 @@ import io
 import json
 import os
 import subprocess
+from datetime import datetime
 
+import pyarrow.parquet as pq
 import pytest
 
-from fervor import Classifier
+from fervor import Classifier, storage
 from fervor.files import stream
 from tests.support.command import FERVOR, fervor, read_terminal
+from tests.support.models import with_keyword_themes
 from tests.support.stream import ANGRY, GLAD, MILD
 
 
@@ -52,6 +55,7 @@ def test_a_row_without_text_is_unscored(save):
     assert jsonl(save(["id", "text"], ["7", ""])) == [
         {"id": "7", "text": "", "label": "unscored", "reason": "empty"}
         | {"p_very_negative": None, "p_very_positive": None}
+        | {"language": None, "themes": [], "urgent": []}
     ]
 
 
@@ -78,7 +82,8 @@ def test_thresholds_can_be_set():
 def test_csv_keeps_the_users_columns_even_one_named_like_ours(save):
     (row,) = spreadsheet(save(["zip", "label", "text"], ["007", "mine", f'"{ANGRY}"\né']))
     assert list(row.values())[:4] == ["007", "mine", f'"{ANGRY}"\né', "very_negative"]
-    assert list(row)[3:] == ["fervor_label", "p_very_negative", "p_very_positive", "reason"]
+    assert list(row)[3:7] == ["fervor_label", "p_very_negative", "p_very_positive", "reason"]
+    assert list(row)[7:] == ["language", "themes", "urgent"]
 
 
 def test_csv_starts_no_formula(save):
@@ -100,12 +105,75 @@ def test_score_needs_neither_ratings_nor_dates(save):
     assert len(jsonl(save(["text", "rating", "date"], [GLAD, "7", "01/02/2024"]))) == 1
 
 
+def test_a_row_has_the_files_time_rating_and_url(save):
+    url = "https://example.com/1"
+    path = save(["text", "date", "stars", "link"], [GLAD, "7. März 2025", "8/10", url], [MILD])
+    full, bare = jsonl(path, "--brand", "Acme")
+    assert (full["time"], full["rating"], full["url"]) == ("2025-03-07T00:00:00+00:00", 4, url)
+    assert (bare["brand"], set(full) - set(bare)) == ("Acme", {"time", "rating", "url"})
+
+
+def test_every_format_has_themes_and_urgent_kinds(tmp_path):
+    words = {"safety": "fire", "delivery": "parcel"}
+    storage.save(with_keyword_themes(storage.load()[0].first, words), tmp_path)
+    arguments = "--text", "The parcel caught fire in my hall.", "--model", tmp_path
+    (row,), (cells,) = jsonl(*arguments), spreadsheet(*arguments)
+    assert (row["themes"], row["urgent"]) == (["delivery"], ["safety"])
+    assert (cells["themes"], cells["urgent"]) == ("delivery", "safety")
+    assert "safety! delivery" in fervor("score", *arguments).stdout
+
+
+@pytest.mark.parametrize("explain", [[], ["--explain"]])
+def test_parquet_has_the_rows_of_jsonl(save, tmp_path, monkeypatch, explain):
+    monkeypatch.setattr(stream, "BLOCK", 100)
+    monkeypatch.setattr("fervor_cli.score.as_parquet.ROW_GROUP", 1000)
+    late = {"text": ANGRY, "title": "Bad", "rating": 1, "time": "2024-03-05T10:00:00+00:00"}
+    path = save(*[{"text": GLAD}, {"text": MILD}] * 9, {"text": ""}, late, name="reviews.jsonl")
+    fervor("score", path, "--out", out := tmp_path / "new" / "scored.parquet", *explain)
+    assert pq.ParquetFile(out).num_row_groups > 1
+    rows = json.loads(json.dumps(pq.read_table(out).to_pylist(), default=datetime.isoformat))
+
+    def filled(row):
+        return {name: value for name, value in row.items() if value is not None}
+
+    assert list(map(filled, rows)) == list(map(filled, jsonl(path, *explain)))
+
+
+def test_a_folders_files_share_one_header(save, tmp_path):
+    save(["text", "zip"], [GLAD, "007"], name="a.csv")
+    save({"text": ANGRY, "note": "b"}, name="b.jsonl")
+    rows = spreadsheet(tmp_path, "--brand", "Acme")
+    assert [(row["zip"], row["note"], row["label"], row["brand"]) for row in rows] == [
+        ("007", "", "very_positive", "Acme"),
+        ("", "b", "very_negative", "Acme"),
+    ]
+
+
+def test_out_never_costs_a_file(save, tmp_path):
+    path, broken = save(["text"], [GLAD]), save(["a", "b"], ["x", "y"], name="broken.csv")
+    (out := tmp_path / "out.jsonl").write_text("earlier")
+    assert fervor("score", path, broken, "--out", out).exit_code == 1
+    assert "also one of the files" in fervor("score", tmp_path, "--out", path).stderr
+    assert (out.read_text(), len(list(tmp_path.iterdir()))) == ("earlier", 3)
+
+
+def test_our_own_csv_scores_the_same_again(save, tmp_path):
+    path = save(["pros", "cons"], ["- Nothing", ANGRY])
+    fervor("score", path, "--out", out := tmp_path / "out.csv", "--text-column", "pros")
+    both = ["--text-column", "pros", "--text-column", "cons"]
+    assert jsonl(out, *both) == jsonl(path, *both)
+    assert jsonl(out, *both)[0]["text"] == f"- Nothing. {ANGRY}"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([], "either a FILE"),
         (["absent.csv"], "does not exist"),
-        (["-", "--text-column", "body"], "no column 'body'"),
+        (
+            ["-", "--text-column", "body"],
+            "no column 'body'. The columns are: id, text. Give --text-c",
+        ),
         (["-", "--encoding", "klingon"], "no encoding"),
         (["--text", "Hi", "--model", "absent"], "absent"),
     ],

@@ -55,7 +55,7 @@ def test_content_breaks_a_tie(texts, columns):
     ],
 )
 def test_doubt_lists_the_columns_and_the_option_that_settles_it(texts, columns):
-    with pytest.raises(FervorError, match=f"{', '.join(columns)}. Give --text-column"):
+    with pytest.raises(FervorError, match=f"{', '.join(columns)}. Give text_column="):
         texts(table(**columns))
     first = next(iter(columns))
     assert texts(table(**columns), text_column=first.upper()) == [columns[first]]
@@ -94,3 +94,24 @@ def test_a_column_can_be_left_out(read):
 def test_a_named_column_must_be_there(read, content):
     with pytest.raises(FervorError, match=r"no column 'store'.*text, shop"):
         read(content, "export", brand_column="store")
+
+
+@pytest.mark.parametrize("name", ["zK9pd", "Текст отзыва", "Tell us about your visit", "Response"])
+@pytest.mark.parametrize(
+    "other",
+    ["3 months ago", "12 High Street Old Town", "Acme Steel Kettle Pro", "4 out of 5 stars"],
+)
+def test_the_only_prose_is_the_text(texts, name, other):
+    assert texts(table(**{"aB3xq": other, name: PROSE})) == [PROSE]
+
+
+def test_a_first_review_is_not_taken_for_a_header(read):
+    with pytest.raises(FervorError, match="no_header=True"):
+        read(f"Ana,Worst kettle ever\nBob,{PROSE}\n")
+
+
+def test_several_text_columns_are_joined(texts):
+    content = "Pros,Cons\nCheap,Loud!\n,Broke\n"
+    assert texts(content, text_column=("pros", "cons")) == ["Cheap. Loud!", "Broke"]
+    with pytest.raises(FervorError, match="no column 'other'"):
+        texts(content, text_column=("pros", "other"))

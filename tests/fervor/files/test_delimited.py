@@ -143,7 +143,9 @@ def test_no_header_is_refused_with_options_that_work(read):
         "2024-03-05,1,Not at all good,It broke on the very first day of use\n"
         "2024-03-06,5,Really very good,It has worked well for over a year\n"
     )
-    options = "--no-header --text-column 4 --title-column 3 --rating-column 2 --time-column 1"
+    options = (
+        "no_header=True, text_column='4', title_column='3', rating_column='2', time_column='1'"
+    )
     with pytest.raises(FervorError, match=options):
         read(content)
     found = read(content, no_header=True, text_column="4", rating_column="2")
@@ -156,8 +158,23 @@ def test_no_header_is_refused_with_options_that_work(read):
 def test_what_is_skipped_or_guessed_is_told(read, told):
     read("My export\nid,text\n1,The café didn’t care\n,\n".encode("cp1252"))
     assert [message.removeprefix("reviews.csv: ") for message in told] == [
-        "Read as Windows-1252. If letters come out wrong, give --encoding.",
+        "Read as Windows-1252. If letters come out wrong, give encoding='NAME'.",
         "Skipped 1 row(s) above the header.",
         "Taking text from 'text', id from 'id'.",
         "Skipped 1 empty row(s).",
     ]
+
+
+@pytest.mark.parametrize("form", ["{n},5,{text}", "{text},{n},5", "{n}\t{text}\t5"])
+@pytest.mark.parametrize(
+    "lines", [['"Best TV', "It broke", 'Good at 55"', "Fine"], ['"Best TV', 'He said no"']]
+)
+def test_two_stray_quotes_merge_no_rows(texts, told, form, lines):
+    rows = [form.format(n=n, text=text) for n, text in enumerate(lines)]
+    assert texts("\n".join([form.format(n="id", text="text").replace("5", "x"), *rows])) == lines
+    assert "never closed" in told[0]
+
+
+@pytest.mark.parametrize("text", ["good,cheap\nfast,nice\nthanks", "I paid $1,000\nand it broke"])
+def test_lines_with_commas_in_a_cell_stay_one_review(texts, text):
+    assert texts(written([["text", "rating"], [text, 1]])) == [text]

@@ -147,5 +147,22 @@ def test_real_exports_need_no_options(told, name, count, columns):
 
 
 def test_the_real_export_without_a_header_gets_its_options():
-    with pytest.raises(FervorError, match="--no-header --text-column 4 --title-column 3 --rating"):
+    with pytest.raises(FervorError, match="text_column='4', title_column='3', rating"):
         read_reviews(needs.shared("data/exports/trustpilot_es_no_header.csv"))
+
+
+def test_sheets_may_differ_in_their_columns(read):
+    content = workbook(
+        May=ROWS[:2],
+        June=[["Note", "Review", "Stars"], ["x", "Good", 5]],
+        Totals=[["Month", "Reviews"], ["May", 1]],
+    )
+    assert [(r.text, r.rating) for r in read(content)] == [("Awful 😡", 1), ("Good", 5)]
+
+
+def test_a_whole_number_is_written_out(read):
+    records = [{"id": 1234567890123.0, "text": "Bad"}, {"id": float("nan"), "text": "Good"}]
+    as_csv = "id,text\n1234567890123.0,Bad\n,Good\n"
+    for content in (parquet(records), lines(records), as_csv):
+        assert [review.id for review in read(content, "export")] == ["1234567890123", None]
+    assert read(workbook(Sheet1=[["id", "text"], [1.5e19, "Bad"]]))[0].id == "15" + "0" * 18
