@@ -96,6 +96,8 @@ class Model:
     thresholds: tuple[float, float]
     about: dict[str, Any] = field(default_factory=dict)  # how it was made; plain JSON
     themes: ThemeHead | None = None
+    # bool [n-gram column]. A text with none of these raises no alert, and evidence prefers them.
+    opinions: np.ndarray | None = None
 
     @property
     def outputs(self) -> tuple[str, ...]:

@@ -45,6 +45,8 @@ def _check_model(model: Model) -> None:
         expected["cases"] = (network.cases, (CASES, CHANNELS))
         expected["layers"] = (network.layers, (2, CHANNELS // 2, HIDDEN, 2))
         expected["vectors"] = (network.vectors, (VECTORS, HIDDEN))
+    if model.opinions is not None:
+        expected["opinions"] = (model.opinions, (extractor.ngram_columns,))
     if head := model.themes:
         expected["theme rows"] = (head.rows, (words, THEME_CHANNELS))
         expected["theme sentence weights"] = (head.sentence, (THEME_CHANNELS + 1, THEME_HIDDEN))

@@ -40,6 +40,7 @@ def _of_model(model: Model) -> Tables:
         "rows": _word_rows(model, ngram_weights),
         "ngram_weights": ngram_weights,
         "idf": np.array([] if idf is None else [0, *idf[1:]]),
+        "opinions": np.zeros(0) if model.opinions is None else model.opinions,
         "dense_weights": np.vstack([layer.lexicon, layer.network]).T,
         **(vars(extractor.network) if extractor.network else {}),
     }

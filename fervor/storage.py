@@ -25,7 +25,12 @@ from fervor.errors import FervorError
 FORMAT = 2
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).with_name("bundled")
-_PARTS = {"extractor": Extractor, "last_layer": LastLayer, "themes": ThemeHead | None}
+_PARTS = {
+    "extractor": Extractor,
+    "last_layer": LastLayer,
+    "themes": ThemeHead | None,
+    "opinions": np.ndarray | None,
+}
 _PROFILES = "profiles"
 
 

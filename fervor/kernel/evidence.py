@@ -4,10 +4,10 @@ import numpy as np
 from numba import float32, int32, int64, uint64
 
 from fervor.kernel.jit import step
-from fervor.kernel.lanes import load, total
+from fervor.kernel.lanes import full, load, total
 from fervor.kernel.outputs import PHRASES
 from fervor.kernel.scan import PAUSE, Scanned
-from fervor.kernel.tables import CLASSES, NEGATIONS, ROW, Tables
+from fervor.kernel.tables import CLASSES, NEGATIONS, NGRAM, ROW, Tables
 
 _LONGEST = 5  # tokens
 _JOINS = 0.2  # of a phrase's heaviest token, for a neighbour to join it
@@ -22,16 +22,15 @@ def weigh_tokens(
     ids: np.ndarray,
     pairs: np.ndarray,
     count: int,
-    end: int,
     factors: np.ndarray,
-    scale: float,
     contributions: np.ndarray,
 ) -> None:
     """Each token's share of an end's log-odds. The two words of a pair take half each."""
-    of_row, half, after = load(factors, end * ROW, ROW), float32(scale / 2), float32(0)
+    of_row, after = load(factors, 0, ROW), float32(0)
+    halves = load(factors, NGRAM, 2) * full(float32(0.5), 2)
     for back in range(count):
         at = uint64(count - 1 - back)
-        before = tables.ngram_weights[uint64(pairs[at]), uint64(end)] * half
+        before = total(load(tables.ngram_weights, 2 * pairs[at], 2) * halves)
         own = total(load(tables.rows, ids[at] * ROW, ROW) * of_row)
         contributions[at] = own + before + after + _BARRED * float32(tokens.shapes[at] & PAUSE)
         after = before
@@ -42,16 +41,26 @@ def write_phrases(
     tables: Tables,
     tokens: Scanned,
     ids: np.ndarray,
+    pairs: np.ndarray,
     contributions: np.ndarray,
     count: int,
     explanation: np.record,
 ) -> None:
-    """Grow a phrase around the heaviest token, strike it out, and repeat."""
-    least = float32(0)
+    """Grow a phrase around the heaviest token, strike it out, and repeat.
+
+    That token is part of an opinion, unless no opinion leans toward this end.
+    """
+    least, opinions_only = float32(0), False
+    for at in range(count if len(tables.opinions) else 0):
+        if contributions[at] > 0 and _in_opinion(tables, ids, pairs, count, at):
+            opinions_only = True
+            break
     for phrase in range(PHRASES):
         peak, most = 0, least
         for at in range(uint64(count)):
-            if contributions[at] > most:
+            if contributions[at] > most and (
+                not opinions_only or _in_opinion(tables, ids, pairs, count, int64(at))
+            ):
                 peak, most = int64(at), contributions[at]
         if most == least:
             break
@@ -66,6 +75,21 @@ def write_phrases(
         length = characters(tokens.text, tokens.starts[first], tokens.ends[last])
         explanation.starts[slot], explanation.ends[slot] = start, start + length
         explanation.weights[slot] = weight
+
+
+@step
+def has_opinion(tables: Tables, ids: np.ndarray, pairs: np.ndarray, count: int) -> bool:
+    """So that a model's prior, or what a text is merely about, cannot raise an alert."""
+    for at in range(count if len(tables.opinions) else 0):
+        if tables.opinions[ids[at]] or tables.opinions[pairs[at]]:
+            return True
+    return not len(tables.opinions)
+
+
+@step
+def _in_opinion(tables: Tables, ids: np.ndarray, pairs: np.ndarray, count: int, at: int) -> bool:
+    following = pairs[at + 1] if at + 1 < count else 0
+    return tables.opinions[ids[at]] | tables.opinions[pairs[at]] | tables.opinions[following] != 0
 
 
 @step

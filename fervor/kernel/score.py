@@ -12,7 +12,7 @@ from numba import float32, typeof, uint64
 
 from fervor.kernel import outputs
 from fervor.kernel import tables as layout
-from fervor.kernel.evidence import characters, weigh_tokens, write_phrases
+from fervor.kernel.evidence import characters, has_opinion, weigh_tokens, write_phrases
 from fervor.kernel.hash_table import look_up, prefetch_slot
 from fervor.kernel.jit import entry, step
 from fervor.kernel.lanes import full, load, store, total
@@ -38,7 +38,7 @@ class Work(NamedTuple):
     contributions: np.ndarray
     seen: np.ndarray
     sums: np.ndarray  # of the words' rows
-    factors: np.ndarray  # [end, ROW]: what each of those sums is worth in this text
+    factors: np.ndarray  # what each of those sums is worth in this text
     dense: np.ndarray  # the counts, their proportions and the network's outputs
     layer_inputs: np.ndarray
     tag_answers: np.ndarray
@@ -77,7 +77,7 @@ def score_batch(
         np.empty(size, np.float32),
         np.zeros(idf_columns, np.int32),
         np.empty(ROW, np.float32),
-        np.zeros((2, ROW), np.float32),
+        np.empty(ROW, np.float32),
         np.empty(2 * COUNTS + HIDDEN, np.float32),
         np.empty(CHANNELS, np.int16),
         np.empty(floats_needed(size), np.float32),
@@ -171,7 +171,10 @@ def _score(
     positive += _other_logit(tables, work, VERY_POSITIVE)
     result.very_negative = 1 / (1 + np.exp(-negative))
     result.very_positive = 1 / (1 + np.exp(-positive))
-    result.label = label = _label(tables, result)
+    label = _label(tables, result)
+    if label != NEITHER and not has_opinion(tables, work.ids, work.pairs, count):
+        label = NEITHER
+    result.label = label
     likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE
     return likelier if label == NEITHER else label, words, scale
 
@@ -188,10 +191,8 @@ def _explain(
     explanation: np.record,
 ) -> None:
     _set_factors(tables, work, end, words, scale)
-    weigh_tokens(
-        tables, tokens, work.ids, work.pairs, count, end, work.factors, scale, work.contributions
-    )
-    write_phrases(tables, tokens, work.ids, work.contributions, count, explanation)
+    weigh_tokens(tables, tokens, work.ids, work.pairs, count, work.factors, work.contributions)
+    write_phrases(tables, tokens, work.ids, work.pairs, work.contributions, count, explanation)
     for at in range(2 * COUNTS):
         explanation.lexicon[at] = work.dense[at]
 
@@ -245,7 +246,13 @@ def _other_logit(tables: Tables, work: Work, end: int) -> float:
 
 @step
 def _set_factors(tables: Tables, work: Work, end: int, words: int, scale: float) -> None:
-    factors, weights = work.factors[end], tables.dense_weights[end]
+    factors, weights = work.factors, tables.dense_weights[end]
+    for at in range(ROW):
+        factors[at] = 0
+    if len(tables.opinions):
+        # An n-gram's lean from the other end to this: "good" is praise, if seldom the highest.
+        factors[layout.NGRAM + end], factors[layout.NGRAM + 1 - end] = scale / 2, -scale / 2
+        return
     factors[layout.NGRAM + end] = scale
     factors[layout.DOC2VEC + end] = 1 / (work.sums[layout.DOC2VEC_SHARE] or 1)
     for at in range(COUNTS):

@@ -69,6 +69,7 @@ class Tables(NamedTuple):
     pairs: np.ndarray = _empty(np.uint64)  # hash table: two words to their n-gram's column
     ngram_weights: np.ndarray = _empty(np.float32, 2)  # [column, end]; column 0 weighs nothing
     idf: np.ndarray = _empty(np.float32)  # [column], or empty where n-grams are plainly counted
+    opinions: np.ndarray = _empty(np.uint8)  # [column], or empty where any n-gram may be one
     dense_weights: np.ndarray = _empty(np.float32, 2)  # [end, counts + proportions + network]
     bias: tuple[float, float] = (0.0, 0.0)
     thresholds: tuple[float, float] = (1.0, 1.0)
