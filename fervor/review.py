@@ -1,8 +1,13 @@
 """A review, as it travels from a file or a message to an alert."""
 
+import functools
+import re
+import unicodedata
+
 import msgspec
 
 MAX_CHARACTERS = 100_000
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
 
 
 class Review(msgspec.Struct, omit_defaults=True, gc=False):
@@ -26,3 +31,10 @@ def full_text(title: str | None, text: str) -> str:
 
 def after_title(title: str) -> str:
     return " " if title[-1] in ".!?" else ". "
+
+
+@functools.lru_cache(16_384)
+def brand_key(name: str | None) -> str:
+    """The same for each spelling of a brand. State is stored under it, so it must not change."""
+    folded = unicodedata.normalize("NFKD", name or "").casefold().replace("’", "'")
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", folded)).split())[:256]
