@@ -88,8 +88,8 @@ class Node:
 class LocalKafka:
     """Runs from `with` to its end. `properties` override the settings of every node.
 
-    A lone broker is its own controller. Several have a controller apart, so that the cluster
-    still elects leaders when most of them are down.
+    A lone broker is its own controller, and can have further `listeners`. Several have a
+    controller apart, so that the cluster still elects leaders when most of them are down.
     """
 
     def __init__(
@@ -99,13 +99,15 @@ class LocalKafka:
         *,
         version: str = jars.VERSION,
         properties: Mapping[str, Any] | None = None,
+        listeners: Sequence[str] = (),
+        java_options: Sequence[str] = (),
     ) -> None:
         addresses = {n: f"127.0.0.1:{free_port()}" for n in range(1, brokers + 1)}
         self.address = ",".join(addresses.values())
-        java = [*jars.java(version), "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+        java = [*jars.java(version), "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", *java_options]
         self._nodes = {
             n: Node(folder / f"node-{n}", {**own, **(properties or {})}, java)
-            for n, own in _properties(addresses).items()
+            for n, own in _properties(addresses, listeners).items()
         }
         self.brokers = {n: self._nodes[n] for n in addresses}
 
@@ -165,7 +167,9 @@ def _admin(address: str) -> Any:
     return Cluster(Settings(broker=address)).admin()
 
 
-def _properties(addresses: Mapping[int, str]) -> dict[int, dict[str, Any]]:
+def _properties(
+    addresses: Mapping[int, str], listeners: Sequence[str]
+) -> dict[int, dict[str, Any]]:
     """Each node's, by its id."""
     replicas, quorum = min(len(addresses), 3), f"127.0.0.1:{free_port()}"
     controller = CONTROLLER if len(addresses) > 1 else 1
@@ -177,7 +181,10 @@ def _properties(addresses: Mapping[int, str]) -> dict[int, dict[str, Any]]:
         "transaction.state.log.replication.factor": replicas,
         "transaction.state.log.min.isr": min(replicas, 2),
     }
-    roles = {n: {"broker": f"PLAINTEXT://{address}"} for n, address in addresses.items()}
+    roles = {
+        n: {"broker": ",".join([f"PLAINTEXT://{address}", *listeners])}
+        for n, address in addresses.items()
+    }
     roles.setdefault(controller, {})["controller"] = f"CONTROLLER://{quorum}"
     return {
         n: shared

@@ -8,12 +8,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
-from confluent_kafka.admin import AdminClient, ClusterMetadata
+from confluent_kafka.admin import (
+    AdminClient,
+    ClusterMetadata,
+    ConfigEntry,
+    ConfigResource,
+    ResourceType,
+)
 from confluent_kafka.cimpl import NewTopic
 
 from fervor.errors import FervorError
 from stream_app.kafka import security
-from stream_app.kafka.topics import all_topics
+from stream_app.kafka.topics import all_topics, topic_rights
 from stream_app.settings import Settings
 
 if TYPE_CHECKING:
@@ -48,32 +54,26 @@ class Cluster:
 
     def create_topics(self, *topics: str) -> None:
         """Creates those of `topics`, by default all of the app's, that are missing."""
-        configs = all_topics(self.settings)
-        missing = [name for name in topics or configs if name not in self._metadata.topics]
+        missing = [t for t in topics or all_topics(self.settings) if t not in self._metadata.topics]
         if not missing:
             return
-        admin = self.admin()
         if not self.embedded:  # which has no CreateTopics, and makes a topic when asked about it
-            count = self.settings.partitions
-            new = [NewTopic(name, count, config=configs.get(name, {})) for name in missing]
-            for name, done in admin.create_topics(new, request_timeout=3 * TIMEOUT).items():
-                error = done.exception()
-                if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
-                    raise FervorError(
-                        f"The topic {name} is missing, and cannot be created. Create it, or give "
-                        f"this user the right to. ({error.args[0].str()})"
-                    )
-        deadline = time.monotonic() + TIMEOUT
+            self._create(missing)
+        deadline = time.monotonic() + 3 * TIMEOUT
         for name in missing:  # a new topic takes a moment to reach every broker
-            while (found := admin.list_topics(name, TIMEOUT).topics[name]).error:
+            while (found := self.admin().list_topics(name, TIMEOUT).topics[name]).error:
                 if time.monotonic() > deadline:
                     raise FervorError(f"The topic {name} cannot be used: {found.error.str()}")
                 time.sleep(0.1)
             self._metadata.topics[name] = found
             log.info("Created the topic %s, with %d partitions", name, len(found.partitions))
 
+    def topic_config(self, topic: str) -> dict[str, ConfigEntry]:
+        resource = ConfigResource(ResourceType.TOPIC, topic)
+        return self.admin().describe_configs([resource], request_timeout=TIMEOUT)[resource].result()
+
     def admin(self) -> AdminClient:
-        return AdminClient(self._config())
+        return self._admin
 
     def producer(self, options: dict[str, Any] | None = None) -> Producer:
         """It waits for all replicas, and partitions by key as Kafka's Java client does."""
@@ -138,11 +138,42 @@ class Cluster:
         if members > 1 and self.embedded:
             time.sleep(0.3)
 
+    def _create(self, topics: list[str], replicas: int = 3) -> None:
+        """Three replicas if the cluster has the brokers, even if some are down and so unlisted."""
+        configs, count = all_topics(self.settings), self.settings.partitions
+        durable = {"min.insync.replicas": "2"} if replicas == 3 else {}
+        new = [NewTopic(t, count, replicas, config=configs.get(t, {}) | durable) for t in topics]
+        created = self.admin().create_topics(new, request_timeout=3 * TIMEOUT)
+        errors = {
+            topic: error.args[0]
+            for topic, done in created.items()
+            if (error := done.exception())
+            and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS
+        }
+        codes = {error.code() for error in errors.values()}
+        if replicas > 1 and codes == {KafkaError.INVALID_REPLICATION_FACTOR}:
+            self._create(list(errors), replicas - 1)
+        elif errors:
+            rights = topic_rights(self.settings)
+            listed = "; ".join(f"{t} ({', '.join(rights.get(t, ()))})" for t in errors)
+            raise FervorError(
+                f"These topics are missing or hidden from this user, and cannot be created: "
+                f"{listed}. Create them and allow this user those rights, or allow it Create too. "
+                f"({next(iter(errors.values())).str()})"
+            )
+
+    @cached_property
+    def _admin(self) -> AdminClient:
+        """It is kept, as its answers are lost with it. Nothing polls it, so it logs nothing."""
+        return AdminClient(self._config() | {"log_level": 0})
+
     def _config(self) -> dict[str, Any]:
         return security.for_librdkafka(self.settings) | {
             "bootstrap.servers": ",".join(self.settings.addresses),
             "client.id": "fervor",
             "reconnect.backoff.max.ms": 1000,
+            "topic.metadata.refresh.interval.ms": 10_000,  # to notice added partitions
+            "metadata.max.age.ms": 900_000,
             "socket.keepalive.enable": True,
             "socket.nagle.disable": True,
             "enable.metrics.push": False,
@@ -151,6 +182,10 @@ class Cluster:
 
     @cached_property
     def _metadata(self) -> ClusterMetadata:
+        if self.settings.sasl_mechanism == "OAUTHBEARER":
+            from stream_app.kafka.oauth import Tokens  # which imports aiokafka, slowly
+
+            Tokens(self.settings).refresh()  # for a clearer message than librdkafka's
         errors: list[KafkaError] = []
         quiet: dict[str, Any] = {"error_cb": errors.append, "log_level": 0}
         admin = AdminClient(self._config() | quiet)

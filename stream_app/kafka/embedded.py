@@ -27,7 +27,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "mock_group_initial_rebalance_delay_ms": (None, c_void_p, c_int),
     "mock_broker_set_down": (c_int, c_void_p, c_int),
     "mock_broker_set_up": (c_int, c_void_p, c_int),
-    "mock_broker_set_host_port": (None, c_void_p, c_int, c_char_p, c_int),
     "mock_push_request_errors_array": (None, c_void_p, c_int16, c_size_t, c_void_p),
     "mock_clear_request_errors": (None, c_void_p, c_int16),
 }
@@ -79,10 +78,6 @@ class EmbeddedBroker:
 
     def stop_refusing(self, request: int) -> None:
         self._mock("clear_request_errors", request)
-
-    def advertise(self, host: str, port: int) -> None:
-        """Sends clients to a proxy that stands in front of the broker."""
-        self._mock("broker_set_host_port", NODE, host.encode(), port)
 
     def _mock(self, name: str, *arguments: Any) -> Any:
         return self._call(f"mock_{name}", self._cluster, *arguments)

@@ -41,8 +41,8 @@ def tls_context(settings: Settings) -> ssl.SSLContext | None:
 
 def for_librdkafka(settings: Settings) -> dict[str, Any]:
     options: dict[str, Any] = {"security.protocol": protocol(settings)}
+    system = ssl.get_default_verify_paths()  # so that all clients trust the same authorities
     if tls_context(settings):
-        system = ssl.get_default_verify_paths()  # so that all clients trust the same authorities
         options |= {
             "ssl.ca.location": settings.tls_ca_file or system.cafile or system.capath,
             "ssl.certificate.location": settings.tls_cert_file,
@@ -55,6 +55,16 @@ def for_librdkafka(settings: Settings) -> dict[str, Any]:
             "sasl.mechanism": settings.sasl_mechanism,
             "sasl.username": settings.sasl_username,
             "sasl.password": settings.sasl_password,
+        }
+    if settings.sasl_mechanism == "OAUTHBEARER":
+        options |= {
+            "sasl.oauthbearer.method": "oidc",  # which refreshes on a thread of its own
+            "sasl.oauthbearer.client.id": options.pop("sasl.username", None),
+            "sasl.oauthbearer.client.secret": options.pop("sasl.password", None),
+            "sasl.oauthbearer.token.endpoint.url": settings.sasl_oauth_token_url,
+            "sasl.oauthbearer.scope": settings.sasl_oauth_scope,
+            "sasl.oauthbearer.extensions": settings.sasl_oauth_extensions,
+            "https.ca.location": system.cafile or system.capath,
         }
     return {name: value for name, value in options.items() if value is not None}
 

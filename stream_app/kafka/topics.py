@@ -2,6 +2,10 @@
 
 from stream_app.settings import Settings
 
+# Kafka never compacts the segment that it writes to, and by default keeps to one for a week or a
+# gigabyte, all of which a takeover would have to read.
+CHANGELOG = {"cleanup.policy": "compact", "segment.ms": "600000", "segment.bytes": "52428800"}
+
 
 def alert_topics(settings: Settings) -> dict[str, str]:
     """By the kind of alert."""
@@ -37,5 +41,14 @@ def all_topics(settings: Settings) -> dict[str, dict[str, str]]:
         settings.dead_letter_topic: {},
         refused_topic(settings): {},
         tallies_topic(settings): {},
-        brand_state_topic(settings): {"cleanup.policy": "compact"},
+        brand_state_topic(settings): CHANGELOG,
+    }
+
+
+def topic_rights(settings: Settings) -> dict[str, tuple[str, ...]]:
+    """The ACL operations that a worker needs on each topic."""
+    return dict.fromkeys(all_topics(settings), ("Read", "Write")) | {
+        settings.reviews_topic: ("Read",),
+        settings.unscored_topic: ("Write",),
+        settings.dead_letter_topic: ("Write",),
     }

@@ -1,17 +1,26 @@
 """Reading the review topic as a member of the group, and committing."""
 
+import contextlib
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from operator import itemgetter
 
 import numpy as np
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Message,
+    TopicPartition,
+)
 
 from fervor.errors import FervorError
-from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.cluster import TIMEOUT, Cluster
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch
+from stream_app.scoring.offsets import Offsets
 
 MAX_BATCH = 2000
 LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
@@ -20,8 +29,8 @@ LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
 GATHER = 0.001
 # No retry mends these.
 LASTING = {
-    KafkaError.TOPIC_AUTHORIZATION_FAILED: "Give this user the right to read the topic.",
-    KafkaError.GROUP_AUTHORIZATION_FAILED: "Give this user the right to use the group.",
+    KafkaError.TOPIC_AUTHORIZATION_FAILED: "Allow this user Read on the topic.",
+    KafkaError.GROUP_AUTHORIZATION_FAILED: "Allow this user Read on the group.",
     KafkaError.INVALID_SESSION_TIMEOUT: "Set a session_timeout that the broker allows.",
     KafkaError.INCONSISTENT_GROUP_PROTOCOL: "Another program uses the group: set another.",
     KafkaError._FATAL: "A restart loses nothing.",
@@ -37,7 +46,9 @@ class ReviewConsumer:
         options = {"auto.commit.interval.ms": 100, "on_commit": _on_commit}
         self._consumer = cluster.consumer(self._group, options)
         self._assigned: list[TopicPartition] = []
-        self._done: dict[int, int] = {}  # the last offset, by partition
+        self._offsets = Offsets()
+        self._revoked = False  # during this fetch
+        self.membership: object = None  # as of the last assignment, for a transaction to prove
         self._lag_due = 0.0
         self.joined = False
         metrics.IN_GROUP.set_function(lambda: self.joined)
@@ -49,13 +60,18 @@ class ReviewConsumer:
         """Whatever has come, or nothing after a while: a short one, if there is work to commit."""
         if time.monotonic() > self._lag_due:
             self._measure_lag()
-        if (first := self._consumer.poll(LULL if self._done else IDLE)) is None:
+        if (first := self._consumer.poll(LULL if self._offsets.done else IDLE)) is None:
+            self._skip_gaps()
             return []
+        self._revoked = False
         messages = [first, *self._consumer.consume(MAX_BATCH - 1, GATHER)]
         if any(map(Message.error, messages)):
             for error in filter(None, map(Message.error, messages)):
                 self._on_error(error)
-            return [message for message in messages if not message.error()]
+            messages = [message for message in messages if not message.error()]
+        if self._revoked:  # so some of these may be another worker's by now
+            self.rewind(set(map(Message.partition, messages)))
+            return []
         return messages
 
     def as_batch(self, messages: list[Message]) -> MessageBatch:
@@ -68,19 +84,25 @@ class ReviewConsumer:
         return MessageBatch(self._topic, list(map(Message.value, messages)), places)
 
     def done(self, batch: MessageBatch) -> None:
-        self._done.update(zip(*batch.places.T[:2].tolist(), strict=True))
+        self._offsets.add(*batch.places.T[:2])
 
-    def commit(self) -> None:
-        """Lets the offsets of the batches that are done be committed."""
-        last, self._done = self._done, {}
-        if not last:
-            return
-        offsets = [TopicPartition(self._topic, p, offset + 1) for p, offset in last.items()]
-        try:
+    def take_offsets(self) -> list[TopicPartition]:
+        """Those of the batches that were done since the last call."""
+        offsets = self._offsets.take(lambda partition: self._watermarks(partition)[0])
+        return [TopicPartition(self._topic, *place) for place in offsets.items()]
+
+    def commit(self, offsets: list[TopicPartition]) -> None:
+        """Soon, and in the background."""
+        with _unless_unassigned():
             self._consumer.store_offsets(offsets=offsets)
-        except KafkaException as error:
-            if error.args[0].code() != KafkaError._STATE:  # the partition is another worker's now
-                raise
+
+    def rewind(self, partitions: Container[int | None]) -> None:
+        """Reads these again from the group's committed offsets."""
+        for place in self._committed([p for p in self._assigned if p.partition in partitions]):
+            if place.offset < 0:
+                place.offset = OFFSET_BEGINNING
+            with _unless_unassigned():
+                self._consumer.seek(place)
 
     def leave(self) -> None:
         for _ in range(10):
@@ -96,12 +118,39 @@ class ReviewConsumer:
     def _on_assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         numbers = [partition.partition for partition in partitions]
         log.info("Joined the group %s, with partitions %s of %s", self._group, numbers, self._topic)
+        self.membership = consumer.consumer_group_metadata()
+        self._offsets = Offsets()
+        self._committed(partitions)
         self._assigned, self.joined = partitions, True
 
     def _on_revoke(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        self._assigned, self.joined, self._revoked = [], False, True
         self._before_revoke()
-        self._assigned, self.joined = [], False
         metrics.LAG.clear()
+
+    def _committed(self, partitions: list[TopicPartition]) -> list[TopicPartition]:
+        while partitions:
+            try:
+                found = self._consumer.committed(partitions, TIMEOUT)
+                if not (error := next((place.error for place in found if place.error), None)):
+                    self._offsets.committed |= {place.partition: place.offset for place in found}
+                    return found
+            except KafkaException as exception:
+                error = exception.args[0]
+            self._on_error(error)
+            time.sleep(1)
+        return []
+
+    def _skip_gaps(self) -> None:
+        """With nothing left to read, what lies ahead is transaction markers, or has expired."""
+        for place in self._consumer.position(self._assigned):
+            start, _ = self._watermarks(place.partition)
+            self._offsets.skip_to(place.partition, max(place.offset, start))
+
+    def _watermarks(self, partition: int) -> tuple[int, int]:
+        """Its start and end, as of the last fetch."""
+        place = TopicPartition(self._topic, partition)
+        return self._consumer.get_watermark_offsets(place, cached=True)
 
     def _on_error(self, error: KafkaError) -> None:
         problem = f"Cannot read {self._topic} in the group {self._group}: {error.str()}."
@@ -112,10 +161,19 @@ class ReviewConsumer:
     def _measure_lag(self) -> None:
         self._lag_due = time.monotonic() + 0.5
         for position in self._consumer.position(self._assigned):
-            _, end = self._consumer.get_watermark_offsets(position, cached=True)
+            _, end = self._watermarks(position.partition)
             # There is no position until a first message comes, as it does at once if one waits.
             lag = max(end - position.offset, 0) if position.offset >= 0 else 0
             metrics.LAG.labels(position.partition).set(lag)
+
+
+@contextlib.contextmanager
+def _unless_unassigned() -> Iterator[None]:
+    try:
+        yield
+    except KafkaException as error:
+        if error.args[0].code() != KafkaError._STATE:  # the partition is another worker's now
+            raise
 
 
 def _on_commit(error: KafkaError | None, partitions: Sequence[TopicPartition]) -> None:

@@ -46,6 +46,7 @@ TOMBSTONES = _counter("tombstones", "Messages without a value, which are skipped
 RATED = _counter(
     "rated_reviews", "Reviews by label, and by what their stars say.", "label", "stars"
 )
+EXPIRED = _counter("expired_reviews", "Messages that Kafka deleted before they were read.")
 REFUSALS = _counter("produce_refusals", "Messages that the broker refused, and got again.")
 FAILED_COMMITS = _counter("commit_failures", "Commits that failed. A later one makes up for it.")
 RELOADS = _counter("model_reloads", "New model bundles, loaded or refused.", "result")

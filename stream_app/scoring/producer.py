@@ -8,7 +8,7 @@ from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Message
 
-from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.cluster import TIMEOUT, Cluster
 from stream_app.scoring import metrics
 from stream_app.scoring.records import OutgoingRecord
 
@@ -29,6 +29,7 @@ class ConfirmedProducer:
                 "linger.ms": 1000,  # nothing waits for it: `flush` sends at once
                 "sticky.partitioning.linger.ms": 10,
                 "message.timeout.ms": 0,  # however long the broker is away
+                "retries": 2,  # then `deliver` takes over, and says why
                 "delivery.report.only.error": True,
                 "on_delivery": self._on_refusal,
             }
@@ -78,8 +79,10 @@ class ConfirmedProducer:
                 refused.append((error.args[0], record))
         # A success wakes no one, so a plain `flush` would sleep 10 ms before it saw one.
         wait = 0.001
-        while self._producer.flush(wait):
-            wait = min(1.2 * wait, 1)
+        while waiting := self._producer.flush(wait):
+            wait = min(1.2 * wait, TIMEOUT)
+            if wait > TIMEOUT / 5:
+                log.warning("Kafka has yet to confirm %d messages. Is a broker down?", waiting)
         return refused
 
     def _on_refusal(

@@ -20,6 +20,7 @@ from stream_app.scoring.consumer import MAX_BATCH, ReviewConsumer
 from stream_app.scoring.models import Models
 from stream_app.scoring.producer import ConfirmedProducer
 from stream_app.scoring.records import OutgoingRecord, dead_letter, records, shorten
+from stream_app.scoring.transaction import TransactionalProducer
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
 IN_A_LULL, IN_A_FLOW = 0.25, 1.0
@@ -31,12 +32,13 @@ class Stage:
         self._settings = cluster.settings
         self._models = models
         self._decoder = Decoder(self._settings)
-        self._consumer = ReviewConsumer(cluster, before_revoke=self._commit)
-        self._producer = ConfirmedProducer(cluster, functools.partial(shorten, self._settings))
+        self._consumer = ReviewConsumer(cluster, before_revoke=self._hand_over)
+        producer = TransactionalProducer if self._settings.exactly_once else ConfirmedProducer
+        self._producer = producer(cluster, functools.partial(shorten, self._settings))
         self._tallies = Tallies(cluster.partitions(tallies_topic(self._settings)))
         self._health = health.Part("scoring")
         self._committed = time.monotonic()
-        self._stopping = False
+        self._stopping = self._aborted = False
         self.behind = False  # whether more reviews wait than a batch holds
         self.finished = False
         metrics.SINCE_TURN.set_function(self._health.age)
@@ -45,7 +47,8 @@ class Stage:
         """Until `stop`. After an exception, the next worker reads again what was in hand."""
         self._consumer.join()
         while not self._stopping:
-            self._health.progressed()
+            if not self._aborted:
+                self._health.progressed()
             messages = self._consumer.fetch()
             self.behind = len(messages) == MAX_BATCH
             if messages:
@@ -66,6 +69,10 @@ class Stage:
     def joined(self) -> bool:
         return self._consumer.joined
 
+    def _hand_over(self) -> None:
+        self._commit()
+        self._aborted = False  # what is left is the next owner's
+
     def _commit(self) -> None:
         """The tallies are the last thing to come of the batches that are done."""
         topic = tallies_topic(self._settings)
@@ -73,11 +80,17 @@ class Stage:
             self._producer.deliver(
                 [OutgoingRecord(topic, tally, None, n) for n, tally in tallies.items()]
             )
-        self._consumer.commit()
+        if offsets := self._consumer.take_offsets():
+            if isinstance(self._producer, ConfirmedProducer):
+                self._consumer.commit(offsets)
+            else:
+                self._aborted = not self._producer.commit(offsets, self._consumer.membership)
+                if self._aborted:
+                    self._consumer.rewind({place.partition for place in offsets})
         self._committed = time.monotonic()
 
     def _handle(self, batch: MessageBatch, messages: list[Message]) -> None:
-        """Returns once the broker has confirmed the batch's alerts and other records."""
+        """Returns once the batch's records are confirmed, or are part of the transaction."""
         try:
             outcome = self._score(batch)
             outgoing = records(self._settings, outcome)

@@ -8,6 +8,7 @@ import uuid
 from contextlib import closing, suppress
 
 from confluent_kafka import KafkaException
+from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 
 from fervor_cli.local_kafka.cluster import LocalKafka
 from fervor_cli.local_kafka.jars import VERSION
@@ -46,11 +47,14 @@ def kafka_address():
     return os.environ.get("FERVOR_TEST_BROKER") or needs.missing(reason)
 
 
+def kafka_version():
+    needs.program("java")
+    return os.environ.get("FERVOR_TEST_KAFKA_VERSION", VERSION)
+
+
 def local_kafka(directory, brokers=1, **properties):
     """A cluster of a test's own. It costs each JVM ten seconds of CPU, so mark the test slow."""
-    needs.program("java")
-    version = os.environ.get("FERVOR_TEST_KAFKA_VERSION", VERSION)
-    return LocalKafka(directory, brokers, version=version, properties=properties)
+    return LocalKafka(directory, brokers, version=kafka_version(), properties=properties)
 
 
 class Stream:
@@ -85,6 +89,21 @@ class Stream:
         publish(
             self.cluster, (v if isinstance(v, bytes) else json.dumps(v).encode() for v in values)
         )
+
+    def configure(self, topic, config):
+        """Replaces the topic's own settings."""
+        entries = [
+            ConfigEntry(
+                name,
+                config.get(name),
+                incremental_operation=AlterConfigOpType["SET" if name in config else "DELETE"],
+            )
+            for name in {*config, *all_topics(self.settings)[topic]}
+        ]
+        resource = ConfigResource("topic", topic, incremental_configs=entries)
+        self.cluster.admin().incremental_alter_configs([resource])[resource].result()
+        now = self.cluster.topic_config
+        wait_until(lambda: all(now(topic)[name].value == config[name] for name in config))
 
     def is_done(self):
         """Whether all that was sent is committed."""
