@@ -46,6 +46,7 @@ EXTRAS = {
         "tokenizers",
         "wordfreq",
     },
+    "registry": {"attrs", "authlib", "cachetools", "confluent_kafka", "fastavro", "google"},
     "spark": {"pyspark"},
 }
 

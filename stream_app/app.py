@@ -12,6 +12,7 @@ from mode import Service, ServiceT
 from stream_app import faust_adapter
 from stream_app.brands import agent as brands
 from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.provision import provision
 from stream_app.notify.notifier import notifiers
 from stream_app.scoring.models import Models
 from stream_app.scoring.stage import Stage
@@ -30,7 +31,7 @@ class FervorApp(faust_adapter.App):
         """All that can fail for a reason that the user can mend, before anything runs."""
         settings = self.cluster.settings
         self.configure_client()
-        self.cluster.create_topics()
+        provision(self.cluster)
         models = Models(settings)
         self._scoring = Scoring(self.cluster, models, loop=self.loop)
         self.web_application.add_routes(health.routes(self._scoring.stage, settings.stall_timeout))

@@ -76,6 +76,12 @@ class Settings:
     very_negative_threshold: Probability | None = setting(None, "Overrides the model's own.")
     very_positive_threshold: Probability | None = setting(None, "Overrides the model's own.")
 
+    schema_registry_url: str | None = setting(
+        None, "Read Avro, Protobuf and JSON Schema by this registry.", secret=True
+    )
+    schema_registry_username: str | None = setting(None, "Log in to the registry as this user.")
+    schema_registry_password: str | None = password("That user's password.")
+
     text_field: str = setting("text", "Where a message has its text, such as payload.body.")
     id_field: str = setting("id", "Where a message has the review's id.")
     title_field: str = setting("title", "Where a message has the title.")

@@ -5,7 +5,7 @@ import signal
 import click
 
 from fervor.files.layout import Layout
-from fervor_cli.file_options import FILE, file_options, rate_option
+from fervor_cli.file_options import FILES, file_options, rate_option
 from fervor_cli.options import MODEL, examples, setting_options
 from fervor_cli.terminal import tell
 from stream_app.settings import Settings
@@ -18,18 +18,18 @@ HEEDED = (*MODEL, "web_port")
     "demo",
     epilog=examples("fervor demo", "fervor demo reviews.csv", "fervor demo reviews.csv --once"),
 )
-@click.argument("file", type=FILE, required=False)
+@click.argument("files", type=FILES, nargs=-1)
 @click.option("--once", is_flag=True, help="Stream at full speed, print a summary, and exit.")
 @rate_option
 @setting_options(*HEEDED)
 @file_options
 def command(
-    file: str | None, once: bool, rate: float | None, settings: Settings, layout: Layout
+    files: tuple[str, ...], once: bool, rate: float | None, settings: Settings, layout: Layout
 ) -> None:
     """Watch alerts come, with nothing to set up.
 
-    Starts an embedded Kafka broker and the real worker, and streams FILE through them, oldest
-    review first. Without FILE it streams model-written reviews of invented brands.
+    Starts an embedded Kafka broker and the real worker, and streams FILES through them, oldest
+    review first. Without FILES it streams model-written reviews of invented brands.
     """
     from fervor.files.reader import read_reviews
     from fervor_cli.demo import REVIEWS
@@ -37,5 +37,5 @@ def command(
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    reviews = read_reviews(file, layout, tell) if file else read_reviews(REVIEWS)
+    reviews = read_reviews(files, layout, tell) if files else read_reviews(REVIEWS)
     run(reviews, Settings(**{name: getattr(settings, name) for name in HEEDED}), rate, once)
