@@ -1,7 +1,8 @@
 """Made-up sentences, model-written and model-labelled, of kinds that real reviews show too seldom.
 
 A language's file has slots (`<kin> = son|daughter`), and then patterns under headings of label
-codes (`[S]`). A pattern has slots and choices (`{caught fire|exploded}`).
+codes (`[S]`). A pattern has slots and choices (`{caught fire|exploded}`). Under a heading that
+names no theme, the themes are not known, and their targets are NaN.
 """
 
 import re
@@ -9,12 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
+from fervor.labels import THEMES
+from training.themes.labels import sections, targets
+
 _FOLDER = Path(__file__).with_name("patterns")
 _SLOT, _CHOICE = re.compile(r"<\w+>"), re.compile(r"\{([^{}]*)\}")
 
 
-def examples(language: str, count: int, rng: np.random.Generator) -> tuple[list[str], list[str]]:
-    """Sentences, and the label codes of each. A pattern with more choices is drawn more often."""
+def examples(language: str, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
+    """Sentences, and their [sentence, tag] targets. Varied patterns are drawn more often."""
     slots, patterns = _read(language)
 
     def choose(choices: str) -> str:
@@ -29,7 +33,8 @@ def examples(language: str, count: int, rng: np.random.Generator) -> tuple[list[
 
     weights = np.array([pattern.count("|") + 2 for pattern, _ in patterns])
     drawn = rng.choice(len(patterns), count, p=weights / weights.sum())
-    return [fill(patterns[at][0]) for at in drawn], [patterns[at][1] for at in drawn]
+    each = np.array([_targets(codes) for _, codes in patterns])
+    return [fill(patterns[at][0]) for at in drawn], each[drawn]
 
 
 def vocabulary(language: str) -> list[str]:
@@ -40,8 +45,13 @@ def vocabulary(language: str) -> list[str]:
 
 
 def _read(language: str) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    text = (_FOLDER / f"{language}.txt").read_text(encoding="utf-8")
-    head, *parts = re.split(r"^\[(.+)\]$", text, flags=re.MULTILINE)
+    head, groups = sections(_FOLDER / f"{language}.txt")
     slots = dict(line.split(" = ") for line in head.strip().splitlines())
-    groups = zip(parts[::2], parts[1::2], strict=True)
     return slots, [(line, codes) for codes, lines in groups for line in lines.strip().splitlines()]
+
+
+def _targets(codes: str) -> np.ndarray:
+    known = targets(codes)
+    if codes == codes.upper():
+        known[: len(THEMES)] = np.nan
+    return known
