@@ -1,10 +1,10 @@
 """The Faust app. `fervor worker` and `faust -A stream_app.app worker` both start it."""
 
-import asyncio
 import gc
 import logging
 import sys
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from mode import Service, ServiceT
@@ -13,7 +13,7 @@ from stream_app import faust_adapter
 from stream_app.brands import agent as brands
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.provision import provision
-from stream_app.notify.notifier import notifiers
+from stream_app.notify.notifier import Notifier, notifiers
 from stream_app.scoring.models import Models
 from stream_app.scoring.stage import Stage
 from stream_app.settings import Settings, load
@@ -33,8 +33,9 @@ class FervorApp(faust_adapter.App):
         self.configure_client()
         provision(self.cluster)
         models = Models(settings)
-        self._scoring = Scoring(self.cluster, models, loop=self.loop)
-        self.web_application.add_routes(health.routes(self._scoring.stage, settings.stall_timeout))
+        stage = Stage(self.cluster, models)
+        self._parts: list[Stage | Notifier | Models] = [stage, models]
+        self.web_application.add_routes(health.routes(stage, settings.stall_timeout))
         self.install_services(models)
         # What is loaded by now stays, and a batch's many small objects die without a collection.
         gc.collect()
@@ -42,42 +43,36 @@ class FervorApp(faust_adapter.App):
         gc.set_threshold(50_000)
         # The scoring thread takes the GIL several times a batch, and would wait 5 ms for each.
         sys.setswitchinterval(0.001)
-        return self._scoring.stage
+        return stage
 
     def install_services(self, models: Models) -> None:
         """What runs beside the scoring stage, on the streams that it produces."""
         brands.install(self, self.cluster)
-        for notifier in notifiers(self.cluster):
-            self.task(notifier.run)
+        self._parts += notifiers(self.cluster)
         server.install(self.web_application, self.cluster, lambda: models.current)
 
     def on_init_dependencies(self) -> Iterable[ServiceT]:
         # First, so that scoring never waits for a Table's recovery.
-        return [self._scoring, *super().on_init_dependencies()]
+        parts = [Threaded(part, loop=self.loop) for part in self._parts]
+        return [*parts, *super().on_init_dependencies()]
 
 
-class Scoring(Service):
-    """The stage has a thread to itself, so that the event loop and it never wait for each other."""
+class Threaded(Service):
+    """A part with a thread to itself, so that the event loop and it never wait for each other."""
 
     logger = logging.getLogger("faust")
 
-    def __init__(self, cluster: Cluster, models: Models, **options: Any) -> None:
+    def __init__(self, part: Stage | Notifier | Models, **options: Any) -> None:
         super().__init__(**options)
-        self.stage = Stage(cluster, models)
-        self._models = models
+        self._part = part
 
     async def on_start(self) -> None:
-        self._running = self.add_future(asyncio.to_thread(self.stage.run))
+        running = self.loop.run_in_executor(ThreadPoolExecutor(1), self._part.run)
+        self._running = self.add_future(running)
 
     async def on_stop(self) -> None:
-        self.stage.stop()
+        self._part.stop()
         await self._running
-
-    @Service.task
-    async def _watch_model(self) -> None:
-        while not self.should_stop:
-            await self.sleep(1)
-            await asyncio.to_thread(self._models.refresh)
 
 
 def __getattr__(name: str) -> FervorApp:

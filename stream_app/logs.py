@@ -6,7 +6,17 @@ import sys
 from datetime import UTC, datetime
 
 # Below a warning, these log whole messages, and so review text.
-LIBRARIES = ("aiohttp", "aiokafka", "asyncio", "faust", "librdkafka", "mode", "numba")
+LIBRARIES = (
+    "aiohttp",
+    "aiokafka",
+    "asyncio",
+    "faust",
+    "httpcore",
+    "httpx",
+    "librdkafka",
+    "mode",
+    "numba",
+)
 QUIET = 10  # seconds
 
 

@@ -73,6 +73,7 @@ class Settings:
     stall_timeout: Seconds = setting(30.0, "Seconds without progress until /healthz fails.")
 
     model: str | None = setting(None, "A model bundle's directory, if not the bundled model.")
+    force_model: bool = setting(False, "Take up a new model however it does on recent reviews.")
     very_negative_threshold: Probability | None = setting(None, "Overrides the model's own.")
     very_positive_threshold: Probability | None = setting(None, "Overrides the model's own.")
 

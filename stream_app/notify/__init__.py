@@ -1,4 +1,4 @@
 """Notifications: from the alert topics to webhooks and Slack.
 
-routes says what goes where, webhook and slack make the posts, and notifier delivers them.
+consumer -> routes -> webhook or slack (with summary) -> sender or refusals, all run by notifier.
 """

@@ -1,48 +1,70 @@
 """An alert or a spike on its way to a destination, and the request that carries it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
-SPIKE = "spike"
+from fervor.review import full_text
+from stream_app.messages.shapes import Source
 
-
-class Notice(msgspec.Struct, gc=False):
-    """`kind` is an alert's label, or SPIKE. `value` is the message, as it is on its topic."""
-
-    alert_id: str
-    kind: str
-    brand: str | None
-    probability: float
-    value: bytes
+SPIKE, URGENT = "spike", "urgent"
 
 
 class _Branded(msgspec.Struct, gc=False):
     brand: str | None = None
 
 
-class _Head(msgspec.Struct, gc=False):
-    """All that routing needs, as most of a flood is only counted."""
+class Notice(msgspec.Struct, gc=False):
+    """All that routing needs of a message, as most of a flood is only counted or passed on."""
 
     alert_id: str
     label: str
     probability: float = 1.0
     brand: str | None = None
     review: _Branded | None = None
+    source: Source | None = None
+    group: str | None = None
+    language: str | None = None
+    themes: tuple[str, ...] = ()
+    urgent: tuple[str, ...] = ()
+    value: bytes = b""  # the message, as it is on its topic
+
+    @property
+    def kind(self) -> str:
+        """What a person is told that it is."""
+        return SPIKE if self.review is None else URGENT if self.urgent else self.label
+
+    def text(self) -> str:
+        """Of an alert's review, or of a spike's examples."""
+        texts = _decode_texts(self.value)
+        reviews = [texts.review] if texts.review else texts.examples
+        return "\n".join(full_text(review.title, review.text) for review in reviews)
 
 
-_decode_head = msgspec.json.Decoder(_Head).decode
+class _Text(msgspec.Struct):
+    text: str = ""
+    title: str | None = None
+
+
+class _Texts(msgspec.Struct):
+    review: _Text | None = None
+    examples: list[_Text] = []
+
+
+_decode, _decode_texts = msgspec.json.Decoder(Notice).decode, msgspec.json.Decoder(_Texts).decode
 
 
 def read_notice(value: bytes | None) -> Notice | None:
     """None for what some other program has put on the topic."""
     try:
-        head = _decode_head(value or b"")
+        notice = _decode(value or b"")
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-    kind, brand = (head.label, head.review.brand) if head.review else (SPIKE, head.brand)
-    return Notice(head.alert_id, kind, brand, head.probability, value or b"")
+    notice.value = value or b""
+    if notice.review:
+        notice.brand = notice.review.brand
+    return notice
 
 
 @dataclass
@@ -51,6 +73,7 @@ class Post:
 
     body: bytes
     notices: int
-    headers: dict[str, str] = field(default_factory=dict)
-    parts: Iterable["Post"] = ()
-    last_try: bool = False
+    event: str = ""  # these two are for a webhook's headers
+    key: str = ""
+    parts: Any = ()  # an iterable of posts, made only if needed
+    refused_at: float | None = None  # for the first time, in epoch seconds

@@ -1,129 +1,137 @@
-"""Delivering the alert topics to one destination, in a consumer group of its own.
+"""Delivering the alert topics to one destination: fetch, post, and only then commit."""
 
-Offsets are committed only when nothing is pending, so Kafka holds what a receiver cannot take.
-"""
-
-import asyncio
 import logging
-from typing import Any
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import closing, suppress
 
-import aiohttp
-from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
-from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from aiokafka.errors import KafkaError
+from confluent_kafka import KafkaException
 
-from stream_app.kafka.cluster import Cluster
-from stream_app.kafka.topics import alert_topics
-from stream_app.notify.notice import Notice, read_notice
+from stream_app import health
+from stream_app.kafka.cluster import TIMEOUT, Cluster
+from stream_app.notify import slack, webhook
+from stream_app.notify.consumer import AlertConsumer, Reassigned
+from stream_app.notify.notice import Notice, Post
+from stream_app.notify.refusals import FIRST_PAUSE, Refusals
 from stream_app.notify.routes import Destination, destinations
 from stream_app.notify.sender import Sender
-from stream_app.notify.slack import Slack
-from stream_app.notify.webhook import Webhook
+from stream_app.notify.summary import Summary, digest_due
 
-FETCH = 2000  # messages
 REMEMBERED = 10_000  # ids, as the topics may repeat an alert
+BACKLOG, CATCHING_UP = 20, 10  # a fetch of this many messages leads to more, for so many seconds
+JOINING = 30  # seconds that it may take
 log = logging.getLogger(__name__)
 
 
-class Pending:
-    """What has been read and not yet committed."""
-
-    def __init__(self, destination: Destination) -> None:
-        self.posts = Slack() if destination.service == "slack" else Webhook(destination.secret)
-        self.sender = Sender(destination)
-        self.offsets: dict[TopicPartition, int] = {}
-        self.seen: dict[str, None] = {}
+class Stopped(Exception):
+    """The worker is stopping. What is not committed is posted by the next one."""
 
 
-class Notifier(ConsumerRebalanceListener):
+class Notifier:
+    """It runs in a thread of its own, so a slow receiver holds up nothing else."""
+
     def __init__(self, cluster: Cluster, destination: Destination) -> None:
-        self._cluster, self._destination = cluster, destination
-        self._pending = Pending(destination)
+        self._destination, self._page = destination, cluster.settings.page_url
+        self._consumer = AlertConsumer(cluster, destination)
+        self._refusals = Refusals(cluster, destination.name)
+        self._part = health.Part(f"notify.{destination.name}")
+        self._sender = Sender(destination, self._part, self._wait)
+        self._stopping = threading.Event()
+        self._seen: dict[str, None] = {}
+        self._pause = 0.0
+        self._was_refused = False
 
-    async def run(self) -> None:
-        settings, name = self._cluster.settings, self._destination.name
-        kinds = {kind for route in self._destination.routes for kind in route.labels}
-        topics = alert_topics(settings)
-        while True:
-            consumer = self._cluster.async_consumer(
-                group=f"{settings.group}.notify.{name}",
-                partition_assignment_strategy=[_one_reader(self._cluster)],
-                max_poll_interval_ms=2**31 - 1,  # a wait for the receiver is no failure
-                check_crcs=False,
-                fetch_min_bytes=1 << 20,  # so a fetch waits, and takes a burst whole
-            )
-            try:
-                consumer.subscribe([topics[kind] for kind in kinds], listener=self)
-                await consumer.start()
-                async with aiohttp.ClientSession(trust_env=True) as session:
-                    while True:
-                        await asyncio.sleep(await self._step(consumer, session))
-            except KafkaError as error:
-                log.warning("Cannot read the alerts for %s (%r). Trying again.", name, error)
-            finally:
-                await consumer.stop()
-            await asyncio.sleep(1)
+    def run(self) -> None:
+        with closing(self._consumer), suppress(Stopped):
+            self._consumer.join()
+            while True:
+                try:
+                    self._round()
+                except Reassigned:
+                    self._seen.clear()
+                except KafkaException as error:
+                    self._complain("read the alerts", error)
+                    self._consumer.rewind()
 
-    def on_partitions_revoked(self, partitions: object) -> None:
-        """What was pending is read again from the last commit, by this worker or another."""
-        self._pending = Pending(self._destination)
+    def stop(self) -> None:
+        self._stopping.set()
 
-    on_partitions_assigned = on_partitions_revoked
+    def _round(self) -> None:
+        period, pause = self._destination.digest, 0.0
+        if self._destination.service == "slack":
+            if summary := self._summarise():
+                self._deliver([slack.post(summary, self._page, period)])
+                pause = self._pause = slack.next_pause(self._pause, len(summary))
+        elif not period:
+            self._deliver(webhook.posts(self._fetch(1)[0]))
+        elif summary := self._summarise():
+            self._deliver([webhook.summary_post(summary, period)])
+        self._consumer.commit()
+        if pause:
+            self._part.progressed(pause)
+            self._wait(pause)
+        if self._consumer.reads and self._refusals.is_due():
+            self._refusals.retry(self._deliver)
 
-    async def _step(self, consumer: AIOKafkaConsumer, session: aiohttp.ClientSession) -> float:
-        """Makes one post at most. Returns the seconds until the next step."""
-        if self._pending.sender.has_retries:
-            wait = await self._pending.sender.retry(session)
+    def _summarise(self) -> Summary:
+        """All that is waiting or, for a digest, all that comes until it is due."""
+        summary, period = Summary(), self._destination.digest
+        summary.add(self._fetch(1)[0])
+        while (
+            period
+            and (earliest := self._consumer.earliest)
+            and time.time() < digest_due(period, earliest)
+        ):
+            summary.add(self._fetch(1)[0])
+        deadline = time.monotonic() + CATCHING_UP * (6 if period else 1)
+        while summary and time.monotonic() < deadline:
+            notices, fetched = self._fetch(0.5)
+            summary.add(notices)
+            if fetched < BACKLOG:
+                break
+        return summary
+
+    def _fetch(self, wait: float) -> tuple[list[Notice], int]:
+        self._wait(0)
+        notices, fetched = self._consumer.fetch(wait)
+        outside = self._consumer.outside_since
+        if outside and time.monotonic() - outside > JOINING:
+            self._part.blocked("it cannot join its group")  # which a blocked reader holds up
         else:
-            await self._gather(consumer)
-            pending, wait = self._pending, 0.0
-            if post := pending.posts.next_post():
-                wait = await pending.sender.send(session, post) or pending.posts.done()
-        pending = self._pending
-        if pending.offsets and not (pending.sender.has_undelivered or pending.posts.next_post()):
+            self._part.progressed()
+        new = {n.alert_id: n for n in notices if n.alert_id not in self._seen}
+        self._seen |= dict.fromkeys(new)
+        if len(self._seen) > 2 * REMEMBERED:
+            self._seen = dict.fromkeys(list(self._seen)[-REMEMBERED:])
+        return list(new.values()), fetched
+
+    def _deliver(self, posts: Iterable[Post]) -> int:
+        """Returns the number delivered, once Kafka holds the rest."""
+        before = self._sender.delivered
+        refused = self._sender.deliver(posts)
+        while refused:
             try:
-                await consumer.commit(pending.offsets)
-                pending.offsets = {}
-            except KafkaError as error:
-                log.warning("Cannot commit for %s now (%r)", self._destination.name, error)
-        return wait
+                self._refusals.keep(refused)
+                break
+            except KafkaException as error:
+                self._complain("keep the refused posts", error)
+        delivered = self._sender.delivered - before
+        if any(post.refused_at is None for post in refused):
+            self._refusals.try_within(FIRST_PAUSE)
+            self._was_refused = True
+        elif delivered and self._was_refused:  # the receiver may have been mended
+            self._refusals.try_within(0)
+            self._was_refused = False
+        return delivered
 
-    async def _gather(self, consumer: AIOKafkaConsumer) -> None:
-        if not self._pending.posts.next_post():
-            await self._fetch(consumer)
-        pending = self._pending
-        if pending.posts.reads_to_the_end and pending.posts.next_post():
-            for place, end in (await consumer.end_offsets(consumer.assignment())).items():
-                while pending is self._pending and await consumer.position(place) < end:
-                    await self._fetch(consumer)
+    def _complain(self, task: str, error: KafkaException) -> None:
+        self._part.blocked(f"it cannot {task} ({error.args[0].name()})", 6 * TIMEOUT)
+        self._wait(1)
 
-    async def _fetch(self, consumer: AIOKafkaConsumer) -> None:
-        fetched = await consumer.getmany(timeout_ms=1000, max_records=FETCH)
-        pending = self._pending
-        notices: list[Notice] = []
-        for place, messages in fetched.items():
-            pending.offsets[place] = messages[-1].offset + 1
-            notices += filter(None, [read_notice(message.value) for message in messages])
-        taken = self._destination.take(notices)
-        pending.posts.add([n for id, n in taken.items() if id not in pending.seen])
-        pending.seen |= dict.fromkeys(taken)
-        if len(pending.seen) > 2 * REMEMBERED:
-            pending.seen = dict.fromkeys(list(pending.seen)[-REMEMBERED:])
-
-
-def _one_reader(cluster: Cluster) -> type:
-    """One worker serves a destination, so its pace and digests do not depend on their number."""
-
-    class OneReader(RoundRobinPartitionAssignor):
-        @classmethod
-        def assign(cls, metadata: Any, members: Any) -> Any:
-            cluster.wait_for_followers(len(members))
-            chosen = min(members)
-            everything = super().assign(metadata, {chosen: members[chosen]})[chosen]
-            nothing = type(everything)(cls.version, [], b"")
-            return {member: everything if member == chosen else nothing for member in members}
-
-    return OneReader
+    def _wait(self, seconds: float) -> None:
+        if self._stopping.wait(seconds):
+            raise Stopped
 
 
 def notifiers(cluster: Cluster) -> list[Notifier]:

@@ -1,39 +1,68 @@
 """Which alerts go to which destination."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Annotated, Literal
 
 import msgspec
 from yarl import URL
 
 from fervor.errors import FervorError
-from stream_app.notify.notice import SPIKE, Notice
+from fervor.labels import THEMES, URGENT_KINDS
+from fervor.review import brand_key
+from stream_app.notify.notice import SPIKE, URGENT, Notice
 from stream_app.settings import Name, Probability, Settings
 
 Service = Literal["webhook", "slack"]
-Kind = Literal["very_negative", "very_positive", "spike"]
+Kind = Literal["very_negative", "very_positive", "urgent", "spike"]
+Period = Literal["daily", "weekly"]
+Keyword = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 
-class Route(msgspec.Struct, forbid_unknown_fields=True):
+class Route(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     """A [[routes]] table. Routes of one `name` are one destination, with one progress."""
 
     to: Service
     name: Name | None = None
     url: str | None = None
     secret: str | None = None
-    brands: set[str] | None = None
-    labels: frozenset[Kind] = frozenset({"very_negative", "spike"})
+    digest: Period | None = None
+    history: bool = False
+    labels: frozenset[Kind] = frozenset({"very_negative", "urgent", "spike"})
     min_probability: Probability = 0
+    brands: set[str] | None = None
+    themes: set[str] | None = None
+    urgent: set[str] | None = None
+    languages: set[str] | None = None
+    keywords: Annotated[list[Keyword], msgspec.Meta(min_length=1)] | None = None
 
     def __post_init__(self) -> None:
-        self.brands = self.brands and {brand.casefold() for brand in self.brands}
+        self.brands = self.brands and set(map(brand_key, self.brands))
+        self.languages = self.languages and set(map(str.lower, self.languages))
+        for given, known in (self.themes, THEMES), (self.urgent, URGENT_KINDS):
+            if unknown := (given or set()).difference(known):
+                raise ValueError(f"{min(unknown)!r} is none of {', '.join(known)}")
+        if any(len(code) > 3 for code in self.languages or ()):
+            raise ValueError('a language is named by its code, such as "de"')
 
-    def takes(self, notice: Notice) -> bool:
+    def takes(self, notice: Notice, kind: str) -> bool:
+        """An urgent alert comes as two kinds: URGENT, and its label."""
         return (
-            notice.kind in self.labels
-            and (notice.kind == SPIKE or notice.probability >= self.min_probability)
-            and (self.brands is None or (notice.brand or "").casefold() in self.brands)
+            kind in self.labels
+            and (kind in (SPIKE, URGENT) or notice.probability >= self.min_probability)
+            and (self.brands is None or brand_key(notice.brand) in self.brands)
+            and (self.themes is None or not self.themes.isdisjoint(notice.themes))
+            and (self.urgent is None or not self.urgent.isdisjoint(notice.urgent))
+            and (self.languages is None or notice.language in self.languages)
+            and (self.keywords is None or bool(self._keywords.search(_fold(notice.text()))))
         )
+
+    @cached_property
+    def _keywords(self) -> re.Pattern[str]:
+        choices = "|".join(re.escape(_fold(keyword)) for keyword in self.keywords or ())
+        return re.compile(rf"(?<!\w)({choices})(?!\w)")
 
 
 @dataclass
@@ -43,12 +72,17 @@ class Destination:
     name: str
     service: Service
     url: str = field(repr=False)
-    secret: str | None = field(repr=False)
-    routes: list[Route] = field(repr=False, default_factory=list)
+    secret: str | None = field(repr=False, default=None)
+    digest: Period | None = None
+    routes: list[Route] = field(repr=False, compare=False, default_factory=list)
 
-    def take(self, notices: list[Notice]) -> dict[str, Notice]:
-        """Those that any of its routes wants, by their ids."""
-        return {n.alert_id: n for route in self.routes for n in notices if route.takes(n)}
+    def takes(self, notice: Notice, kind: str) -> bool:
+        return any(route.takes(notice, kind) for route in self.routes)
+
+    def kinds(self) -> dict[str, bool]:
+        """Those that it wants, and for each, whether it wants those from before it was added."""
+        wanted = [(route.history, kind) for route in self.routes for kind in route.labels]
+        return {kind: history for history, kind in sorted(wanted)}
 
 
 def destinations(settings: Settings) -> list[Destination]:
@@ -66,14 +100,18 @@ def destinations(settings: Settings) -> list[Destination]:
         name = route.name or route.to
         url = _checked(name, route.url or urls[route.to])
         secret = route.secret or settings.webhook_secret
-        known = found.setdefault(name, Destination(name, route.to, url, secret))
-        if (known.service, known.url, known.secret) != (route.to, url, secret):
+        own = Destination(name, route.to, url, secret, route.digest)
+        if (known := found.setdefault(name, own)) != own:
             raise FervorError(
                 f"Two destinations are both called {name}. Give each [[routes]] table that has "
-                "its own url a name of its own."
+                "its own url, secret or digest a name of its own."
             )
         known.routes.append(route)
     return list(found.values())
+
+
+def _fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
 def _route(number: int, table: dict[str, object]) -> Route:
@@ -84,8 +122,8 @@ def _route(number: int, table: dict[str, object]) -> Route:
         cause = "`to` is neither" if "`$.to`" in str(error) else error
         raise FervorError(
             f'Route {number} is wrong: {cause}. A route has to = "webhook" or "slack", and may '
-            "have name, url, secret, brands, labels (very_negative, very_positive, spike) and "
-            "min_probability."
+            f"have {', '.join(Route.__struct_fields__[1:])}. Its labels are any of "
+            "very_negative, very_positive, urgent and spike."
         ) from None
 
 

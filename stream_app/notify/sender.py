@@ -1,22 +1,27 @@
 """Posting to one destination, and what each kind of answer means."""
 
+import itertools
 import logging
 import random
+import ssl
 import time
-from collections import deque
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from email.utils import parsedate_to_datetime
 
-from aiohttp import ClientError, ClientSession, ClientTimeout
+import httpx
 from prometheus_client import Counter, Gauge
 
+from stream_app.health import Part
 from stream_app.metrics import REGISTRY
+from stream_app.notify import webhook
 from stream_app.notify.notice import Post
 from stream_app.notify.routes import Destination
 
-TIMEOUT = ClientTimeout(total=30, connect=10)
+TIMEOUT = httpx.Timeout(30, connect=10)
+LONGEST_POST = 100  # seconds: each of a request's steps may take its whole timeout
 BAD_POST = {400, 413, 415, 422}  # the fault may lie in this post alone
-MOST_SET_ASIDE = 100
+GIVE_UP_AFTER = 7 * 86_400  # seconds for which such a post is tried again
+LONGEST_ANSWER = 65_536  # bytes that are read, so that the connection can be used again
 OUTCOMES = ("delivered", "failed", "refused", "dropped")
 NOTIFICATIONS = Counter(
     "fervor_notifications",
@@ -31,81 +36,76 @@ log = logging.getLogger(__name__)
 
 
 class Sender:
-    """A post that is refused as bad is set aside, as it must not hold up the rest.
+    """`wait` passes the seconds between two tries, and raises if the worker is stopping."""
 
-    The receiver may be refusing everything, so the post is kept until another is accepted. Then
-    it gets a second try, and is dropped only if that is refused too.
-    """
-
-    def __init__(self, destination: Destination) -> None:
-        self._name, self._url = destination.name, destination.url
-        self._failures = 0
-        self._set_aside: list[Post] = []
-        self._again: deque[Post] = deque()
+    def __init__(self, destination: Destination, part: Part, wait: Callable[[float], None]) -> None:
+        self._destination, self._name, self._wait = destination, destination.name, wait
+        self._part = part
+        self._client = httpx.Client(
+            headers={"Content-Type": "application/json", "User-Agent": "fervor"},
+            timeout=TIMEOUT,
+            verify=ssl.create_default_context(),
+        )
+        self.delivered = 0  # posts
         UP.labels(self._name).set(1)
         for outcome in OUTCOMES:
             NOTIFICATIONS.labels(self._name, outcome)
 
-    @property
-    def has_retries(self) -> bool:
-        """Whether it has posts to send before any new one."""
-        return bool(self._again)
+    def deliver(self, posts: Iterable[Post]) -> list[Post]:
+        """Tries each until the receiver takes it or calls it bad. Returns the bad ones."""
+        refused = []
+        for post in posts:
+            if self._is_taken(post):
+                self.delivered += 1
+            elif parts := list(post.parts):
+                refused += self.deliver(parts)
+            elif post.refused_at and time.time() - post.refused_at > GIVE_UP_AFTER:
+                what = post.key or "a message"
+                log.error("%s has refused %s for a week, so it is dropped", self._name, what)
+                self._count("dropped", post)
+            else:
+                refused.append(post)
+        return refused
 
-    @property
-    def has_undelivered(self) -> bool:
-        return bool(self._again or self._set_aside)
+    def _is_taken(self, post: Post) -> bool:
+        self._part.progressed(LONGEST_POST)
+        for failures in itertools.count(1):
+            status, answer, retry_after = self._post(post)
+            UP.labels(self._name).set(taken := 200 <= status < 300)
+            if taken:
+                self._count("delivered", post)
+                break
+            wait = pause(status, retry_after, failures, time.time())
+            if is_refusal(status):
+                self._count("refused", post)
+                log.error("%s refused a post (%s). Check its URL and secret.", self._name, answer)
+                if status in BAD_POST:
+                    break
+            else:
+                self._count("failed", post)
+                log.warning(
+                    "A post to %s failed (%s). Next try in %.0f s.", self._name, answer, wait
+                )
+            self._part.blocked("its receiver takes no post", wait + LONGEST_POST)
+            self._wait(wait)
+        return taken
 
-    async def send(self, session: ClientSession, post: Post) -> float | None:
-        """None if the post is dealt with. Otherwise, the seconds until it is to be tried again."""
-        status, wait = await self._post(session, post)
-        if wait is None:
-            self._again += [replace(refused, last_try=True) for refused in self._set_aside]
-            self._set_aside = []
-        elif status not in BAD_POST or len(self._set_aside) >= MOST_SET_ASIDE:
-            return wait
-        elif parts := list(post.parts):
-            self._again += parts
-        elif post.last_try:
-            key = post.headers.get("Idempotency-Key", "a message")
-            log.error("%s takes other posts but refuses %s, which is dropped", self._name, key)
-            NOTIFICATIONS.labels(self._name, "dropped").inc(post.notices)
-        else:
-            self._set_aside.append(post)
-        return None
-
-    async def retry(self, session: ClientSession) -> float:
-        """Returns the seconds to wait before the next post."""
-        if (wait := await self.send(session, self._again[0])) is None:
-            self._again.popleft()
-        return wait or 0
-
-    async def _post(self, session: ClientSession, post: Post) -> tuple[int, float | None]:
-        """The status, 0 for no answer, and unless it is a success, the seconds to wait."""
-        headers = {"Content-Type": "application/json", "User-Agent": "fervor", **post.headers}
-        status, retry_after = 0, None
+    def _post(self, post: Post) -> tuple[int, str, str | None]:
+        """The status or 0, the same in words, and Retry-After."""
+        self._wait(0)
+        url, secret = self._destination.url, self._destination.secret
+        headers = webhook.headers(post, secret) if self._destination.service == "webhook" else {}
         try:
-            async with session.post(
-                self._url, data=post.body, headers=headers, timeout=TIMEOUT, allow_redirects=False
-            ) as response:
-                status, retry_after = response.status, response.headers.get("Retry-After")
-                answer = f"HTTP {status}"
-        except (ClientError, TimeoutError, ValueError) as error:
-            answer = type(error).__name__  # its message may hold the URL
+            with self._client.stream("POST", url, content=post.body, headers=headers) as response:
+                if int(response.headers.get("Content-Length", LONGEST_ANSWER)) < LONGEST_ANSWER:
+                    list(response.iter_raw())
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            return 0, type(error).__name__, None  # its message may hold the URL
+        status = response.status_code
+        return status, f"HTTP {status}", response.headers.get("Retry-After")
 
-        UP.labels(self._name).set(accepted := 200 <= status < 300)
-        if accepted:
-            self._failures = 0
-            NOTIFICATIONS.labels(self._name, "delivered").inc(post.notices)
-            return status, None
-        self._failures += 1
-        wait = pause(status, retry_after, self._failures, time.time())
-        if is_refusal(status):
-            NOTIFICATIONS.labels(self._name, "refused").inc(post.notices)
-            log.error("%s refused a post (%s). Check its URL and secret.", self._name, answer)
-        else:
-            NOTIFICATIONS.labels(self._name, "failed").inc(post.notices)
-            log.warning("A post to %s failed (%s). Next try in %.0f s.", self._name, answer, wait)
-        return status, wait
+    def _count(self, outcome: str, post: Post) -> None:
+        NOTIFICATIONS.labels(self._name, outcome).inc(post.notices)
 
 
 def is_refusal(status: int) -> bool:

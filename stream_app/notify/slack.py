@@ -3,11 +3,10 @@
 Whatever a reviewer wrote goes in `plain_text`, where it can ping nobody and format nothing.
 """
 
-import heapq
 import html
+import json
 from collections import Counter
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 from urllib.parse import quote
 
@@ -15,120 +14,148 @@ import msgspec
 
 from fervor.review import Review, full_text
 from stream_app.messages.shapes import Alert, Spike
-from stream_app.notify.notice import SPIKE, Notice, Post
+from stream_app.notify.notice import SPIKE, URGENT, Notice, Post
+from stream_app.notify.routes import Period
+from stream_app.notify.summary import Summary
 
-SHOWN_ALERTS, SHOWN_SPIKES, SHOWN_BRANDS, COUNTED_BRANDS = 5, 5, 8, 10_000
+SHOWN_ALERTS, SHOWN_SPIKES, SHOWN_BRANDS = 5, 5, 8
 PAUSE, LONGEST_PAUSE = 1.1, 30.0  # seconds. Slack takes one message a second
-LONGEST_QUOTE, LONGEST_BLOCK = 600, 1400  # Slack takes 3,000, and an emoji may count as two
-NOUNS = {"very_negative": "very negative review", "very_positive": "very positive review"}
+# In bytes of JSON with every escape spelled out. Slack is reported to refuse from about 11,000.
+LONGEST_MESSAGE, LONGEST_BLOCK, LONGEST_QUOTE, LONGEST_NAME = 8000, 1400, 500, 80
+NOUNS = {
+    URGENT: "urgent review",
+    SPIKE: "spike",
+    "very_negative": "very negative review",
+    "very_positive": "very positive review",
+}
 Block = dict[str, Any]
 
 
-class Slack:
-    reads_to_the_end = True  # it keeps counts and a few examples, so a backlog takes no memory
-
-    def __init__(self) -> None:
-        self._pause = PAUSE
-        self._kinds: Counter[str] = Counter()
-        self._brands: Counter[str | None] = Counter()
-        self._alerts: list[Notice] = []
-        self._spikes: list[Notice] = []
-
-    def add(self, notices: list[Notice]) -> None:
-        self._kinds.update(notice.kind for notice in notices)
-        self._brands.update(notice.brand for notice in notices)
-        if len(self._brands) > 2 * COUNTED_BRANDS:
-            self._brands = Counter(dict(self._brands.most_common(COUNTED_BRANDS)))
-        alerts = self._alerts + [notice for notice in notices if notice.kind != SPIKE]
-        self._alerts = heapq.nlargest(SHOWN_ALERTS, alerts, attrgetter("probability"))
-        self._spikes = [*self._spikes, *(n for n in notices if n.kind == SPIKE)][-SHOWN_SPIKES:]
-
-    def next_post(self) -> Post | None:
-        if not (total := self._kinds.total()):
-            return None
-        summary = " and ".join(
-            f"{count:,} {NOUNS.get(kind, kind)}{'s' * (count > 1)}"
-            for kind, count in sorted(self._kinds.items())
-        )
-        brands = self._brands.most_common(SHOWN_BRANDS)
-        blocks: list[Block] = [{"type": "header", "text": _plain(summary)}] * (total > 1)
-        if (shown := len(self._alerts) + len(self._spikes)) < total:
-            most = ", ".join(f"{_name(brand)} ({count:,})" for brand, count in brands)
-            blocks.append(_section(f"Most are about {most}.\n{shown} of {total:,} follow."))
-        for notice in self._spikes + self._alerts:
-            blocks += [{"type": "divider"}] * bool(blocks) + _blocks(notice)
-        about = ", ".join(_name(brand) for brand, _ in brands[:3])
-        message = {
-            "text": html.escape(f"{summary}: {about}", quote=False),  # for the push notification
-            "mrkdwn": False,
-            "unfurl_links": False,
-            "unfurl_media": False,
-            "blocks": blocks,
-        }
-        return Post(msgspec.json.encode(message), total)
-
-    def done(self) -> float:
-        """Returns the seconds to wait before the next post: the longer a burst lasts, the more."""
-        burst = self._kinds.total() > SHOWN_ALERTS
-        self._pause = min(2 * self._pause, LONGEST_PAUSE) if burst else PAUSE
-        for waiting in self._kinds, self._brands, self._alerts, self._spikes:
-            waiting.clear()
-        return self._pause
+def post(summary: Summary, page: str | None = None, period: Period | None = None) -> Post:
+    """Urgent reviews come first, then spikes, then the surest alerts, as far as there is room."""
+    total, brands = len(summary), summary.busiest_brands(SHOWN_BRANDS)
+    counts = [(summary.kinds[kind], noun) for kind, noun in NOUNS.items() if summary.kinds[kind]]
+    title = " and ".join(f"{count:,} {noun}{'s' * (count > 1)}" for count, noun in counts)
+    title = f"{period.capitalize()} digest: {title}" if period else title
+    about = ", ".join(_name(brand) for brand, _ in brands[:3])
+    blocks: list[Block] = [{"type": "header", "text": _plain(title)}] * (total > 1 or bool(period))
+    message = {
+        "text": html.escape(f"{title}: {about}", quote=False),  # for the push notification
+        "mrkdwn": False,
+        "unfurl_links": False,
+        "unfurl_media": False,
+        "blocks": blocks,
+    }
+    overview, shown = _overview(summary), 0
+    footer = [_context([_link(page, "Open the inbox")])] if page else []
+    room = LONGEST_MESSAGE - _size([message, overview, footer]) - 100
+    items: list[Block] = []
+    for notice in summary.urgent + summary.spikes[-SHOWN_SPIKES:] + summary.alerts[:SHOWN_ALERTS]:
+        item = [{"type": "divider"}] * bool(blocks) + _blocks(notice, page)
+        if _size(items + item) <= room and len(items + item) <= 45:  # Slack takes 50 blocks
+            items, shown = items + item, shown + 1
+    if shown < total:
+        blocks += [_section(f"{overview}\n{shown} of {total:,} follow."), *items, *footer]
+    else:
+        blocks += items
+    return Post(msgspec.json.encode(message), total)
 
 
-def _blocks(notice: Notice) -> list[Block]:
+def next_pause(last: float, notices: int) -> float:
+    """Seconds until the next message: the longer a burst lasts, the more."""
+    return min(2 * max(last, PAUSE), LONGEST_PAUSE) if notices > SHOWN_ALERTS else PAUSE
+
+
+def _overview(summary: Summary) -> str:
+    brands = summary.busiest_brands(SHOWN_BRANDS)
+    lines = ["Most are about " + ", ".join(f"{_name(b)} ({n:,})" for b, n in brands) + "."]
+    if summary.urgent_kinds:
+        lines.append(f"Urgent: {_counted(summary.urgent_kinds)}.")
+    if summary.themes:
+        lines.append(f"Themes: {_counted(summary.themes)}.")
+    return "\n".join(lines)
+
+
+def _counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(5))
+
+
+def _blocks(notice: Notice, page: str | None) -> list[Block]:
     try:
         if notice.kind == SPIKE:
-            return list(_spike(msgspec.json.decode(notice.value, type=Spike)))
-        return list(_alert(msgspec.json.decode(notice.value, type=Alert)))
+            lines, notes = _spike(msgspec.json.decode(notice.value, type=Spike))
+        else:
+            lines, notes = _alert(msgspec.json.decode(notice.value, type=Alert))
     except msgspec.ValidationError:  # of a later schema
-        return [_section(f"{_name(notice.brand)}: {notice.alert_id}")]
+        lines, notes = [f"{_name(notice.brand)}: {notice.alert_id}"], []
+    if page:
+        notes.append(_link(f"{page}?alert={notice.alert_id}", "Open in the inbox"))
+    return [_section("\n".join(lines)), *[_context(notes)] * bool(notes)]
 
 
-def _alert(alert: Alert) -> Iterator[Block]:
-    review = alert.review
-    what = f"{_name(review.brand)}: a {NOUNS.get(alert.label)} ({alert.probability:.0%})"
-    yield _section(f"{what}\n{_quote(review)}")
-    notes = []
-    if review.rating is not None:
-        contradiction = ", which contradict the text" * alert.rating_contradicts
-        notes.append(_plain(f"{review.rating:g} of 5 stars{contradiction}"))
-    if alert.evidence:
-        notes.append(_plain("Why: " + ", ".join(f"“{p.text}”" for p in alert.evidence)))
+def _alert(alert: Alert) -> tuple[list[str], list[Block]]:
+    review, name = alert.review, _name(alert.review.brand)
+    if alert.urgent:
+        lines = [f"{name}: urgent ({', '.join(alert.urgent)})"]
+    else:
+        lines = [f"{name}: a {NOUNS.get(alert.label)} ({alert.probability:.0%})"]
+    notes, whole = [], _quote(review)
+    sentence = alert.urgent_sentence and _quote(Review(alert.urgent_sentence.text))
+    lines.append(sentence or whole)
+    if sentence and sentence != whole:
+        notes.append(_plain(f"From: {whole}"))
+    notes += map(_plain, _facts(alert))
     if review.url and review.url.startswith(("http://", "https://")):
-        link = html.escape(quote(review.url, safe="%/:?#=&+,;~"), quote=False)
-        if len(link) < LONGEST_BLOCK:
-            notes.append({"type": "mrkdwn", "text": f"<{link}|Open the review>", "verbatim": True})
-    if notes:
-        yield {"type": "context", "elements": notes}
+        link = _link(review.url, "Open the review")
+        notes += [link] * (_size(link) < LONGEST_QUOTE)
+    return lines, notes
 
 
-def _spike(spike: Spike) -> Iterator[Block]:
+def _facts(alert: Alert) -> Iterator[str]:
+    if alert.review.rating is not None:
+        contradiction = ", which contradict the text" * alert.surely_contradicted
+        yield f"{alert.review.rating:g} of 5 stars{contradiction}"
+    if alert.themes:
+        yield f"About: {', '.join(alert.themes)}"
+    if alert.evidence and not alert.urgent:
+        yield _clip("Why: " + ", ".join(f"“{p.text}”" for p in alert.evidence), LONGEST_QUOTE)
+
+
+def _spike(spike: Spike) -> tuple[list[str], list[Block]]:
     lines = [
-        f"Spike at {_name(spike.brand)}: {NOUNS.get(spike.label)}s",
+        f"Spike at {_name(spike.brand)}: {spike.subject}",
         f"{spike.extreme} of the last {spike.reviews} reviews ({spike.share:.0%}), where "
         f"{spike.usual_share:.0%} is usual. Since {spike.started[:16].replace('T', ' ')} UTC.",
     ]
+    if spike.themes:
+        lines.append(f"Themes that rose: {', '.join(spike.themes)}")
     if spike.phrases:
         lines.append("What stands out: " + ", ".join(f"“{p.text}”" for p in spike.phrases))
     if spike.near_copy_share:
         lines.append(f"{spike.near_copy_share:.0%} are near-copies of one another.")
-    yield _section("\n".join(lines))
-    if spike.examples:
-        yield {"type": "context", "elements": [_plain(_quote(r)) for r in spike.examples]}
+    return lines, [_plain(_quote(review, LONGEST_QUOTE // 2)) for review in spike.examples]
 
 
 def _name(brand: str | None) -> str:
-    return _clip(" ".join((brand or "").split()), 80) or "(no brand)"
+    return _clip(" ".join((brand or "").split()), LONGEST_NAME) or "(no brand)"
 
 
-def _quote(review: Review) -> str:
+def _quote(review: Review, longest: int = LONGEST_QUOTE) -> str:
     """On one line, so that it cannot pass for a line of Fervor's."""
-    return f"“{_clip(' '.join(full_text(review.title, review.text).split()), LONGEST_QUOTE)}”"
+    return f"“{_clip(' '.join(full_text(review.title, review.text).split()), longest)}”"
+
+
+def _link(url: str, words: str) -> Block:
+    target = html.escape(quote(url, safe="%/:?#=&+,;~"), quote=False)
+    return {"type": "mrkdwn", "text": f"<{target}|{words}>", "verbatim": True}
 
 
 def _section(text: str) -> Block:
     return {"type": "section", "text": _plain(text)}
+
+
+def _context(elements: list[Block]) -> Block:
+    return {"type": "context", "elements": elements}
 
 
 def _plain(text: str) -> Block:
@@ -136,4 +163,15 @@ def _plain(text: str) -> Block:
 
 
 def _clip(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    """Between words, where the text has any."""
+    if _size(text[: longest + 1]) <= longest:
+        return text
+    text = text[:longest]
+    while (size := _size(text)) > longest:
+        text = text[: len(text) * longest // size]
+    words = text.rpartition(" ")[0]
+    return (words if 2 * len(words) > len(text) else text) + "…"
+
+
+def _size(value: object) -> int:
+    return len(json.dumps(value))

@@ -1,66 +1,75 @@
-"""Posts for a generic webhook: every alert in full, signed, alone or in a digest."""
+"""Posts for a generic webhook: every alert in full, alone or in a digest, or else a summary."""
 
 import hashlib
 import hmac
-from collections import deque
+from collections.abc import Iterator
 
 import msgspec
 
 from stream_app.notify.notice import SPIKE, Notice, Post
+from stream_app.notify.routes import Period
+from stream_app.notify.summary import Summary
 
 BURST = 20  # more alerts than this, waiting at once, go in digests
 DIGEST_ALERTS, DIGEST_BYTES = 500, 500_000
+SUMMARY_BRANDS = 100
 
 
-class Webhook:
-    reads_to_the_end = False  # a backlog waits in Kafka, not in memory
+def posts(notices: list[Notice]) -> Iterator[Post]:
+    if len(notices) <= BURST:
+        yield from map(_single, notices)
+        return
+    group: list[Notice] = []
+    size = 0
+    for notice in notices:
+        if notice.review is None:
+            yield _single(notice)
+            continue
+        if group and (len(group) == DIGEST_ALERTS or size + len(notice.value) > DIGEST_BYTES):
+            yield _digest(group)
+            group, size = [], 0
+        group.append(notice)
+        size += len(notice.value)
+    if group:
+        yield _digest(group)
 
-    def __init__(self, secret: str | None) -> None:
-        self._secret = secret
-        self._posts: deque[Post] = deque()
 
-    def add(self, notices: list[Notice]) -> None:
-        if len(notices) <= BURST:
-            self._posts += map(self._single, notices)
-            return
-        groups: list[list[Notice]] = [[]]
-        size = 0
-        for notice in notices:
-            size += len(notice.value)
-            if notice.kind == SPIKE:
-                self._posts.append(self._single(notice))
-            elif len(groups[-1]) < DIGEST_ALERTS and size <= DIGEST_BYTES:
-                groups[-1].append(notice)
-            else:
-                groups.append([notice])
-                size = len(notice.value)
-        self._posts += map(self._digest, filter(None, groups))
+def summary_post(summary: Summary, period: Period) -> Post:
+    brands = summary.busiest_brands(SUMMARY_BRANDS)
+    fields = {
+        "schema": 1,
+        "period": period,
+        "counts": summary.kinds,
+        "brands": [{"brand": brand, "count": count} for brand, count in brands],
+        "themes": summary.themes,
+        "urgent": summary.urgent_kinds,
+        "spikes": [msgspec.Raw(notice.value) for notice in summary.spikes],
+        "alerts": [msgspec.Raw(notice.value) for notice in summary.urgent + summary.alerts],
+    }
+    body = msgspec.json.encode(fields)
+    return Post(body, len(summary), "summary", _key(body))
 
-    def next_post(self) -> Post | None:
-        """The same one until `done`, so that a retry has the same idempotency key."""
-        return self._posts[0] if self._posts else None
 
-    def done(self) -> float:
-        """Returns the seconds to wait before the next post."""
-        self._posts.popleft()
-        return 0
+def headers(post: Post, secret: str | None) -> dict[str, str]:
+    found = {"Idempotency-Key": post.key, "X-Fervor-Event": post.event}
+    if secret:
+        signature = hmac.digest(secret.encode(), post.body, "sha256").hex()
+        found["X-Fervor-Signature"] = f"sha256={signature}"
+    return found
 
-    def _single(self, notice: Notice) -> Post:
-        event = SPIKE if notice.kind == SPIKE else "alert"
-        return Post(notice.value, 1, self._headers(event, notice.alert_id, notice.value))
 
-    def _digest(self, notices: list[Notice]) -> Post:
-        if len(notices) == 1:
-            return self._single(notices[0])
-        key = hashlib.sha256(" ".join(n.alert_id for n in notices).encode()).hexdigest()[:32]
-        alerts = [msgspec.Raw(notice.value) for notice in notices]
-        body = msgspec.json.encode({"schema": 1, "digest_id": key, "alerts": alerts})
-        parts = map(self._single, notices)
-        return Post(body, len(notices), self._headers("digest", key, body), parts)
+def _single(notice: Notice) -> Post:
+    return Post(notice.value, 1, "alert" if notice.review else SPIKE, notice.alert_id)
 
-    def _headers(self, event: str, key: str, body: bytes) -> dict[str, str]:
-        headers = {"Idempotency-Key": key, "X-Fervor-Event": event}
-        if self._secret:
-            signature = hmac.digest(self._secret.encode(), body, "sha256").hex()
-            headers["X-Fervor-Signature"] = f"sha256={signature}"
-        return headers
+
+def _digest(notices: list[Notice]) -> Post:
+    if len(notices) == 1:
+        return _single(notices[0])
+    key = _key(" ".join([notice.alert_id for notice in notices]).encode())
+    alerts = [msgspec.Raw(notice.value) for notice in notices]
+    body = msgspec.json.encode({"schema": 1, "digest_id": key, "alerts": alerts})
+    return Post(body, len(notices), "digest", key, map(_single, notices))
+
+
+def _key(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -93,4 +93,5 @@ def slack_takes(message):
         sizes = [len(text["text"].encode("utf-16-le")) // 2 for text in slack_texts(block)]
         return all(0 < n <= longest for n in sizes) and 0 < len(block.get("elements", [0])) <= 10
 
-    return 0 < len(message["blocks"]) <= 50 and all(map(fits, message["blocks"]))
+    small = len(json.dumps(message)) < 11_000
+    return small and 0 < len(message["blocks"]) <= 50 and all(map(fits, message["blocks"]))

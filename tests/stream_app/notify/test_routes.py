@@ -17,9 +17,9 @@ NOTICES = [
 ]
 
 
-def taken(**settings):
+def taken(notices=NOTICES, **settings):
     return {
-        destination.name: list(destination.take(NOTICES))
+        destination.name: [n.alert_id for n in notices if destination.takes(n, n.kind)]
         for destination in destinations(Settings(**settings))
     }
 
@@ -40,14 +40,44 @@ def test_routes_choose_by_brand_label_and_least_probability():
         {"to": "slack", "name": "praise", "url": URL + "2", "labels": ["very_positive"]},
     )
     assert taken(slack_webhook_url=URL, routes=routes) == {
-        "slack": ["angry", "spike", "other"],
+        "slack": ["angry", "other", "spike"],
         "praise": ["glad"],
     }
+
+
+TAGGED = [
+    alert("late", "The parcel's REFUND never came.", tags={"themes": ("delivery", "billing")}),
+    alert("german", "Schön teuer, nie refunded.", tags={"language": "de", "themes": ("price",)}),
+    alert("burn", label="neither", probability=0.2, tags={"urgent": ("safety",)}),
+    alert("theft", brand=" ACME", tags={"urgent": ("fraud", "legal")}),
+    spike("rise", "No refund.", themes=("billing",)),
+]
+
+
+@pytest.mark.parametrize(
+    ("route", "expected"),
+    [
+        ({}, "late german burn theft rise"),
+        ({"min_probability": 0.95}, "burn theft rise"),
+        ({"labels": ["urgent"], "brands": ["Acme"]}, "burn theft"),
+        ({"themes": ["billing", "account"]}, "late rise"),
+        ({"urgent": ["legal"]}, "theft"),
+        ({"languages": ["DE"]}, "german"),
+        ({"keywords": ["Refund"]}, "late rise"),
+        ({"keywords": ["scho\u0308n  teuer", "(unused"]}, "german"),
+        ({"keywords": ["refund"], "themes": ["delivery"]}, "late"),
+    ],
+)
+def test_routes_choose_by_theme_urgent_kind_language_and_keyword(route, expected):
+    routes = ({"to": "slack", **route},)
+    assert taken(TAGGED, slack_webhook_url=URL, routes=routes) == {"slack": expected.split()}
 
 
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
+        ({"routes": ({"to": "slack", "url": URL, "themes": ["money"]},)}, "none of service"),
+        ({"routes": ({"to": "slack", "url": URL, "languages": ["German"]},)}, "by its code"),
         ({"webhook_url": "hooks.example/hush-hush"}, "starts with https://"),
         ({"webhook_url": "https://[hush-hush"}, "starts with https://"),
         ({"routes": ({"to": "slack"},)}, "slack_webhook_url"),

@@ -1,13 +1,13 @@
-import asyncio
+import time
 from email.utils import formatdate
+from unittest.mock import Mock
 
-import aiohttp
 import pytest
 
 from stream_app.metrics import REGISTRY
+from stream_app.notify import webhook
 from stream_app.notify.routes import Destination
 from stream_app.notify.sender import Sender, pause
-from stream_app.notify.webhook import Webhook
 from tests.support.notices import alert
 from tests.support.receiver import HANG_UP, Receiver
 
@@ -18,27 +18,21 @@ def receiver():
         yield receiver
 
 
+class Waits(Exception):
+    pass
+
+
 @pytest.fixture
 def sender(receiver, request):
-    return Sender(Destination(request.node.name, "webhook", receiver.url, None))
+    def wait(seconds):
+        if seconds:
+            raise Waits(seconds)
+
+    return Sender(Destination(request.node.name, "webhook", receiver.url), Mock(), wait)
 
 
 def deliver(sender, ids):
-    """The seconds that the sender asks to wait, or None if it has dealt with every alert."""
-
-    async def run():
-        posts = Webhook(None)
-        posts.add([alert(id) for id in ids])
-        async with aiohttp.ClientSession() as session:
-            while sender.has_retries or posts.next_post():
-                if sender.has_retries:
-                    wait = await sender.retry(session)
-                else:
-                    wait = await sender.send(session, posts.next_post()) or posts.done()
-                if wait:
-                    return wait
-
-    return asyncio.run(run())
+    return sender.deliver(webhook.posts([alert(id) for id in ids]))
 
 
 def count(request, outcome):
@@ -79,22 +73,19 @@ def test_a_post_that_fails_is_kept_counted_and_logged_without_its_url(
     receiver, sender, request, caplog, answer, outcome, least
 ):
     receiver.answer = lambda request: answer
-    assert least <= deliver(sender, ["a"]) <= 1.25 * least
+    with pytest.raises(Waits) as raised:
+        deliver(sender, ["a"])
+    assert least <= raised.value.args[0] <= 1.25 * least
     assert len(receiver.requests) == count(request, outcome) == 1
     assert caplog.text and "hush-hush" not in caplog.text
 
 
 def test_an_alert_that_the_receiver_cannot_take_holds_up_no_other(receiver, sender, request):
     receiver.answer = lambda request: (400 if "0" in request.alert_ids else 200, {})
-    assert deliver(sender, range(50)) is None
+    [refused] = deliver(sender, range(50))
     assert receiver.alert_ids == [str(n) for n in range(1, 50)]
-    assert count(request, "dropped") == 1 and not sender.has_undelivered
 
-
-def test_a_receiver_that_refuses_everything_for_a_while_loses_nothing(receiver, sender):
-    receiver.answer = lambda request: (400, {})
-    assert deliver(sender, "abc") is None
-    assert len(receiver.requests) == 3 and sender.has_undelivered  # so nothing is committed
-    receiver.answer = receiver.accept
-    assert deliver(sender, "d") is None
-    assert sorted(receiver.alert_ids) == list("abcd")
+    refused.refused_at = time.time() - 6 * 86_400
+    assert sender.deliver([refused]) == [refused] and count(request, "dropped") == 0
+    refused.refused_at = time.time() - 8 * 86_400
+    assert sender.deliver([refused]) == [] and count(request, "dropped") == 1
