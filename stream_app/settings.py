@@ -82,6 +82,7 @@ class Settings:
     )
     schema_registry_username: str | None = setting(None, "Log in to the registry as this user.")
     schema_registry_password: str | None = password("That user's password.")
+    schema_registry_ca_file: str | None = setting(None, "Its authorities, if not tls_ca_file's.")
 
     text_field: str = setting("text", "Where a message has its text, such as payload.body.")
     id_field: str = setting("id", "Where a message has the review's id.")
