@@ -11,20 +11,27 @@ from rich.text import Text
 
 from fervor.explanation import Phrase
 from fervor_cli.terminal import one_line
+from stream_app.kafka.topics import alert_topics
 from stream_app.messages.shapes import Alert, Recurring, Spike
 from stream_app.settings import Settings
 
-COLOURS = {"very_negative": "red", "very_positive": "green", "unscored": "yellow"}
+COLOURS = {
+    "very_negative": "red",
+    "very_positive": "green",
+    "unscored": "yellow",
+    "urgent": "magenta",
+}
 ARROWS = {"very_negative": "▼", "very_positive": "▲"}
 EXCERPT = 280  # characters
-AT_FULL_SPEED = 3  # how many alerts of each end are shown
+AT_FULL_SPEED = 3  # how many alerts of each kind are shown
 
 
 class Screen:
     """With `once`, standard output is for the summary alone."""
 
     def __init__(self, settings: Settings, once: bool) -> None:
-        self._spikes_topic, self._once = settings.spikes_topic, once
+        self._kinds = {topic: kind for kind, topic in alert_topics(settings).items()}
+        self._once = once
         self._console = Console(stderr=once, highlight=False)
         self._seen: Counter[str] = Counter()
         self._page = ""
@@ -49,11 +56,14 @@ class Screen:
         )
 
     def show(self, topic: str, value: bytes) -> None:
-        self._seen[topic] += 1
-        if topic == self._spikes_topic:
+        kind = self._kinds[topic]
+        self._seen[kind] += 1
+        if kind == "spike":
             self._console.print(spike_panel(msgspec.json.decode(value, type=Spike), self._page), "")
-        elif not self._once or self._seen[topic] <= AT_FULL_SPEED:
-            self._console.print(alert_lines(msgspec.json.decode(value, type=Alert)), "")
+        elif not self._once or self._seen[kind] <= AT_FULL_SPEED:
+            alert = msgspec.json.decode(value, type=Alert)
+            if kind == "urgent" or not alert.urgent:  # it may be on two topics
+                self._console.print(alert_lines(alert), "")
 
     def summary(self, counts: dict[str, int]) -> None:
         console, total = Console(highlight=False), sum(counts.values())
@@ -61,35 +71,44 @@ class Screen:
         for label, count in counts.items():
             bar = "▇" * round(40 * count / max(total, 1)) if console.is_terminal else ""
             console.print(f"  {label:13}{count:9} {bar}".rstrip(), style=COLOURS.get(label))
-        console.print(f"{'spikes':15}{self._seen[self._spikes_topic]:9}", style="bold")
+        for name, kind in ("urgent", "urgent"), ("spikes", "spike"):
+            console.print(f"{name:15}{self._seen[kind]:9}", style="bold")
 
 
 def alert_lines(alert: Alert) -> Group:
-    review, colour = alert.review, COLOURS[alert.label]
+    review, colour = alert.review, COLOURS["urgent" if alert.urgent else alert.label]
+    why = [alert.urgent_sentence] if alert.urgent_sentence else alert.evidence
     fields = {
         "title": Text(one_line(review.title or ""), "bold"),
         "text": Text(one_line(review.text)),
     }
-    for phrase in alert.evidence:
+    for phrase in why:
         fields[phrase.field].stylize(f"bold {colour}", phrase.start, phrase.end)
     body = Text(" · ").join(field for field in fields.values() if field)
     body.truncate(EXCERPT, overflow="ellipsis")
+    if alert.urgent:
+        verdict = f"! URGENT {', '.join(alert.urgent)}"
+    else:
+        verdict = f"{ARROWS[alert.label]} {_words(alert.label)} {alert.probability:.0%}"
     head = Text.assemble(
-        (f"{ARROWS[alert.label]} {_words(alert.label)} {alert.probability:.0%}", f"bold {colour}"),
+        (verdict, f"bold {colour}"),
         (f"  {one_line(review.brand)}" if review.brand else "", "bold"),
         (f"  {'★' * round(review.rating):☆<5}" if review.rating else "", "yellow"),
+        (f"  {', '.join(alert.themes)}" if alert.themes else "", "cyan"),
         ("  the stars say otherwise" if alert.surely_contradicted else "", "magenta"),
     )
-    why = Text(f"why: {_quoted(alert.evidence)}", "dim")
-    return Group(head, Padding(Group(body, why), (0, 0, 0, 2), expand=False))
+    lines = Group(body, Text(f"why: {_quoted(why)}", "dim"))
+    return Group(head, Padding(lines, (0, 0, 0, 2), expand=False))
 
 
 def spike_panel(spike: Spike, page: str) -> Panel:
     lines = [
         f"{spike.extreme} of {spike.reviews} reviews since {spike.started[:10]} are "
-        f"{_words(spike.label)}: "
+        f"{spike.subject}: "
         f"{spike.share:.0%}, where {spike.usual_share:.0%} is usual."
     ]
+    if spike.themes:
+        lines.append(f"Themes that rose: {', '.join(spike.themes)}")
     if spike.phrases:
         lines.append(f"What stands out: {_quoted(spike.phrases)}")
     if spike.near_copy_share:

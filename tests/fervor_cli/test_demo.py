@@ -22,24 +22,34 @@ def once(*arguments, cwd):
     return summary, result.stderr
 
 
+def rows(path):
+    return map(json.loads, fervor("score", path, "--format", "jsonl").stdout_bytes.splitlines())
+
+
 def scored(path):
-    rows = fervor("score", path, "--format", "jsonl").stdout_bytes.splitlines()
-    return Counter(json.loads(row)["label"] for row in rows)
+    return Counter(row["label"] for row in rows(path))
+
+
+def urgent(path):
+    return sum(bool(row["urgent"]) for row in rows(path))
 
 
 def test_the_sample_gives_alerts_a_spike_and_the_counts_of_score(tmp_path):
     summary, shown = once(cwd=tmp_path)
     assert summary.pop("spikes") >= 1
+    assert summary.pop("urgent") == urgent(REVIEWS)
     assert summary.pop("reviews") == len(REVIEWS.read_bytes().splitlines())
     assert Counter(summary) == scored(REVIEWS)
     assert all(part in shown for part in ("very negative", "very positive", "why: “", "SPIKE"))
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_real_corpus_is_carried_whole(tmp_path):
     path = needs.shared("data/train/trustpilot_pet_insurance.jsonl.gz")
     summary, _ = once(path, cwd=tmp_path)
     del summary["spikes"]
+    assert summary.pop("urgent") == urgent(path)
     assert summary.pop("reviews") == 26_878
     assert Counter(summary) == scored(path)
 
