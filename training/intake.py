@@ -10,6 +10,7 @@ from fervor.files.folders import find_files
 from fervor.files.layout import Layout, Tell
 from fervor.files.reader import read_rated
 from fervor.review import MAX_CHARACTERS
+from training.checks import check_ratings
 from training.corpus import Corpus, join
 from training.progress import say
 
@@ -31,7 +32,7 @@ def load(paths: Iterable[str | Path], layout: Layout | None = None, tell: Tell =
 
 
 def for_training(corpus: Corpus) -> Corpus:
-    """The distinct reviews that have a text to read. FervorError if they are not enough."""
+    """The distinct reviews that have a text to read. FervorError if they are not fit."""
     readable = [0 < len(text.strip()) <= MAX_CHARACTERS for text in corpus.texts]
     kept = corpus.take(np.array(readable, bool)).distinct()
     say(
@@ -39,6 +40,7 @@ def for_training(corpus: Corpus) -> Corpus:
         f"and {readable.count(False):,} that are empty or too long."
     )
     require_enough(kept)
+    check_ratings(kept)
     return kept
 
 
