@@ -10,7 +10,6 @@ import click
 
 from fervor.files.layout import ROLES, Layout
 
-FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 FILES = click.Path(exists=True, allow_dash=True)  # each a file, or a folder of them
 
 rate_option = click.option(

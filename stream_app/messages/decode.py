@@ -2,27 +2,28 @@
 
 import functools
 import math
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import msgspec
+import numpy as np
 
-from fervor.files.dates import parse_time
 from fervor.files.values import stars
 from fervor.review import Review
-from stream_app.messages.parse import MAX_DEPTH, Rejection, parse
+from stream_app.messages.envelopes import unwrapped
+from stream_app.messages.parse import MAX_DEPTH, Rejection, has_confluent_header, parse
+from stream_app.messages.parse import TryAgainLater as TryAgainLater
 from stream_app.messages.paths import MISSING, find, quick_reader
+from stream_app.messages.times import TimeReader
 from stream_app.settings import Settings
+
+if TYPE_CHECKING:
+    from stream_app.messages.registry import Registry
 
 MAX_NAME = 256  # characters of a brand or an id; the rest is cut
 MAX_URL = 4096  # a longer one is left out
 Name = Annotated[str, msgspec.Meta(max_length=MAX_NAME)]
-Rfc3339Times = list[Annotated[datetime, msgspec.Meta(tz=True)] | None]
-
-
-class TryAgainLater(Exception):
-    """Decoding needs something that is away for now. No message is at fault."""
 
 
 class Decoded(NamedTuple):
@@ -48,14 +49,25 @@ class Decoder:
         }
         self._decode_usual = quick_reader(Usual, self._paths)
         self._stars = functools.lru_cache(1024)(lambda value: stars(value, settings.rating_scale))
+        self._times = TimeReader()
+        self._registry = None
+        if settings.schema_registry_url:
+            from stream_app.messages.registry import Registry  # needs an extra
 
-    def decode(self, values: Sequence[bytes | None]) -> Decoded:
-        """Raises TryAgainLater, but nothing for a bad value."""
+            self._registry = Registry(settings)
+
+    def decode(self, values: Sequence[bytes | None], timestamps: Any = None) -> Decoded:
+        """Raises TryAgainLater, but nothing for a bad value.
+
+        The messages' `timestamps`, in epoch milliseconds, help to read a date such as 03/04/2025.
+        """
         reviews = []
         others: dict[int, Rejection | None] = {}
+        if self._registry:
+            values = self._as_json(self._registry, values, others)
         for row, value in enumerate(values):
             if value is None:
-                others[row] = None
+                others.setdefault(row)
                 continue
             try:
                 review = self._decode_usual(value)
@@ -66,23 +78,45 @@ class Decoder:
                 try:
                     review = self._decode_carefully(value)
                 except Rejection as rejection:
-                    # A copy, as the traceback would keep the whole batch alive in a cycle.
-                    others[row] = Rejection(rejection.reason, rejection.detail)
+                    others[row] = _copy(rejection)
+                    continue
+                if review is None:
+                    others[row] = None
                     continue
             if type(review.id) is int:
                 review.id = str(review.id)
             if review.rating is not None:
                 review.rating = self._stars(review.rating)
             reviews.append(review)
-        return Decoded(reviews, _settle_times(reviews), others)
+        sent: Iterable[float] = repeat(math.nan)
+        if timestamps is not None:
+            sent = (np.delete(timestamps, list(others)) / 1000).tolist()
+        return Decoded(reviews, self._times.settle(reviews, sent), others)
 
-    def _decode_carefully(self, value: bytes) -> Review:
-        document = parse(value)
-        if isinstance(document, str):
-            return Review(document)
+    @staticmethod
+    def _as_json(
+        registry: "Registry", values: Sequence[bytes | None], others: dict[int, Rejection | None]
+    ) -> list[bytes | None]:
+        """With None in place of a value that is rejected, and its rejection in `others`."""
+        converted = list(values)
+        for row, value in enumerate(values):
+            if value and has_confluent_header(value):
+                try:
+                    converted[row] = registry.as_json(value)
+                except Rejection as rejection:
+                    converted[row], others[row] = None, _copy(rejection)
+        return converted
+
+    def _decode_carefully(self, value: bytes) -> Review | None:
+        """None for a delete."""
+        document, path = parse(value), self._paths["text"]
+        if isinstance(document, dict) and find(document, path) is MISSING:
+            document = unwrapped(document, path)
+        if not isinstance(document, dict):
+            return None if document is None else Review(_string(document) or "")
         found = {name: find(document, path) for name, path in self._paths.items()}
         if not isinstance(found["text"], str | None):
-            raise _no_text(document, self._paths["text"], found["text"])
+            raise _no_text(document, path, found["text"])
         id, brand, url = _string(found["id"]), _string(found["brand"]), _string(found["url"])
         return Usual(
             text=_string(found["text"]) or "",
@@ -95,28 +129,9 @@ class Decoder:
         )
 
 
-def _settle_times(reviews: list[Any]) -> list[float]:
-    """Leaves each review's `time` in ISO 8601, or None. Returns them in epoch seconds, or NaN."""
-    try:
-        times = msgspec.convert([review.time for review in reviews], Rfc3339Times)
-    except msgspec.ValidationError:
-        seconds = [math.nan] * len(reviews)
-        for row, review in enumerate(reviews):
-            review.time, seconds[row] = _settle(review.time)
-        return seconds
-    return [time.timestamp() if time else math.nan for time in times]
-
-
-@functools.lru_cache(4096)  # a written date is slow to read, and comes again and again
-def _settle(given: str | float | None) -> tuple[str | None, float]:
-    if isinstance(given, str) and given[4:5] == "-":
-        try:
-            if (exact := datetime.fromisoformat(given)).tzinfo:
-                return given, exact.timestamp()
-        except ValueError:
-            pass
-    time = parse_time(given)
-    return (time.isoformat(), time.timestamp()) if time else (None, math.nan)
+def _copy(rejection: Rejection) -> Rejection:
+    """Without the traceback, which would keep the whole batch alive in a cycle."""
+    return Rejection(rejection.reason, rejection.detail)
 
 
 def _nests(value: bytes) -> bool:

@@ -2,14 +2,14 @@
 
 import codecs
 import json
-import re
 from typing import Any
 
 import msgspec
 
+from stream_app.messages.binary import is_binary
+
 MAX_DEPTH = 500
 CONFLUENT_HEADER = 5  # a zero byte, then the schema's id
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 REASONS = (
     "binary",
     "broken_json",
@@ -22,6 +22,10 @@ REASONS = (
 )
 
 
+class TryAgainLater(Exception):
+    """Decoding needs something that is away for now. No message is at fault."""
+
+
 class Rejection(Exception):
     """Why a message goes to the dead-letter topic. `detail` quotes no value from it."""
 
@@ -29,18 +33,28 @@ class Rejection(Exception):
         self.reason, self.detail = reason, detail
 
 
-def parse(value: bytes) -> str | dict[str, Any]:
-    if value.startswith(b"\0") and len(value) >= CONFLUENT_HEADER:
+def parse(value: bytes) -> str | dict[str, Any] | None:
+    """None for JSON's null."""
+    if has_confluent_header(value):
         return _after_confluent_header(value)
     text = value.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
-    first = text.lstrip()[:1]
+    if text == "null":
+        return None
+    quoted = False
+    # A string of JSON holds a text, or JSON that was encoded once more.
+    while (first := text.lstrip()[:1]) == '"' and _is_json(text):
+        text, quoted = _json(text), True
     if first == "{":
         return _json(text)
-    if CONTROL.search(text) or text.count("\ufffd") * 4 > len(text):
+    if not quoted and is_binary(value, text):
         raise Rejection("binary", "The value is neither JSON nor text in UTF-8.")
     if first == "[" and _is_json(text):  # "[Update] It broke" is a review
         raise Rejection("not_an_object", "The value is a JSON array. Send one object a message.")
     return text
+
+
+def has_confluent_header(value: bytes) -> bool:
+    return value.startswith(b"\0") and len(value) >= CONFLUENT_HEADER
 
 
 def _after_confluent_header(value: bytes) -> dict[str, Any]:
@@ -50,7 +64,7 @@ def _after_confluent_header(value: bytes) -> dict[str, Any]:
     raise Rejection(
         "avro_or_protobuf",
         f"The value has Confluent's header (schema {int.from_bytes(value[1:CONFLUENT_HEADER])}), "
-        "but no JSON object after it. It is probably Avro or Protobuf: convert it to JSON.",
+        "but no JSON object after it. It is probably Avro or Protobuf: set schema_registry_url.",
     )
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import FieldInfo
 
+from fervor.files.nesting import decoded
+
 MISSING: Any = object()
 
 
@@ -17,7 +19,7 @@ def find(document: dict[str, Any], path: str) -> Any:
         return document[path]
     node: Any = document
     for step in path.split("."):
-        if isinstance(node, dict):
+        if isinstance(node := decoded(node), dict):
             node = node.get(step, MISSING)
         elif isinstance(node, list) and step.isdecimal() and int(step) < len(node):
             node = node[int(step)]

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from fervor.files.dates import parse_time
 from fervor.review import Review
 from stream_app.messages.decode import Decoder
 from stream_app.messages.parse import MAX_DEPTH, REASONS, Rejection
@@ -44,6 +45,15 @@ def nested(depth):
         (b'{"text": "cut \\ud83d"}', "cut \ufffd"),
         (b'{"text": "two\nlines"}', "two\nlines"),
         (b'{"text": null}', ""),
+        (b'"Caf\\u00e9,\\nnever again"', "Café,\nnever again"),
+        (b'"Best" ever', '"Best" ever'),
+        (b'"cut \\ud83d"', "cut \ufffd"),
+        (json.dumps(json.dumps({"text": "Okay.", "reply": "We love you!"})).encode(), "Okay."),
+        (json.dumps(json.dumps(json.dumps({"text": "Hi"}))).encode(), "Hi"),
+        (
+            b"Terrible. It broke in a day. Never again...",
+            "Terrible. It broke in a day. Never again...",
+        ),
         (CONFLUENT + b'{"text": "Hi"}', "Hi"),
         pytest.param(nested(MAX_DEPTH), "Hi", id="deepest"),
     ],
@@ -108,6 +118,44 @@ def test_a_time_is_read_alike_whatever_else_is_in_its_batch(time):
     assert (alone[0][0].time, alone[1][0]) == (among[0][0].time, among[1][0])
 
 
+@pytest.mark.parametrize("path", ["text", "payload.text", "after.text", "payload.after.text"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        None,
+        {"schema": None, "payload": None},
+        {"payload": None},
+        {"before": {"text": "Bad"}, "after": None, "op": "d"},
+        {"schema": {}, "payload": {"before": {"text": "Bad"}, "after": None, "op": "d"}},
+    ],
+)
+def test_a_delete_is_a_tombstone(value, path):
+    assert decode(value, text_field=path) is None
+
+
+def test_a_path_leads_into_json_that_was_encoded_twice():
+    assert decode({"data": json.dumps({"body": "Hi"})}, text_field="data.body") == Review("Hi")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "sent", "read"),
+    [
+        ({"brand": "ACME", "time": "13/03/2025"}, "2025-12-01", "2025-04-03"),
+        ({"brand": "Acme", "time": "03/13/2025"}, "2025-12-01", "2025-03-04"),
+        ({"brand": "Bolt", "time": "13/03/2025"}, "2025-12-01", None),
+        ({}, "2025-04-04", "2025-04-03"),
+        ({}, "2025-03-20", "2025-03-04"),
+        ({}, "2025-01-01", None),
+    ],
+)
+def test_day_and_month_are_settled_or_the_time_is_left_out(earlier, sent, read):
+    decoder = Decoder(Settings())
+    decoder.decode([json.dumps({"text": "Hi", **earlier}).encode()])
+    values = [None, b'{"text": "Hi", "brand": "Acme", "time": "03/04/2025 10:00"}']
+    (review,), (time,), _ = decoder.decode(values, [0, parse_time(sent).timestamp() * 1000])
+    assert (review.time, math.isnan(time)) == (read and f"{read}T10:00:00+00:00", read is None)
+
+
 def test_a_rejection_leaves_no_cycle_to_keep_its_batch_in_memory():
     decoder = Decoder(Settings())
     gc.collect()
@@ -128,6 +176,12 @@ def test_fields_lie_where_the_settings_say():
         (b'{"text": "Hi"', "broken_json", "column 14"),
         (b'{"text": "a"}{"text": "b"}', "broken_json", "Extra data"),
         (b"\xff\xd8\xff\xe0", "binary", "UTF-8"),
+        (b",Terrible. Never again.", "binary", "UTF-8"),
+        (b"TTerrible. It broke in a day. Never again..", "binary", "UTF-8"),
+        (b"\x0cr-1234,Terrible. Never again.\n", "binary", "UTF-8"),
+        (b",terrible. never again.\x80\xa0\xcb\xb6\xe6c", "binary", "UTF-8"),
+        (b"\n*Terrible. It broke in a day. Never again..", "binary", "UTF-8"),
+        (b'"[{\\"text\\": \\"Hi\\"}]"', "not_an_object", "one object a message"),
         ("Hello".encode("utf-16"), "binary", "UTF-8"),
         (b'[{"text": "Hi"}]', "not_an_object", "one object a message"),
         (b'{"text": {"en": "Hi"}}', "text_not_a_string", "'text' is an object"),
@@ -189,4 +243,4 @@ def test_both_ways_of_reading_agree_wherever_the_fields_lie(document, text, bran
 @seeded
 @given(st.sampled_from([b"", b"{", b"[", b'{"text": "', CONFLUENT]), st.binary())
 def test_any_bytes_are_a_review_or_a_rejection(start, rest):
-    assert isinstance(decode(start + rest), Review | Rejection)
+    assert isinstance(decode(start + rest), Review | Rejection | None)
