@@ -1,4 +1,5 @@
-# Kafka, two workers, a feeder of sample reviews, Prometheus and Grafana. See docs/deploy.md.
+# Kafka, two workers, their database, a feeder of sample reviews, Prometheus and Grafana.
+# See docs/deploy.md.
 name: fervor
 
 x-fervor: &fervor
@@ -7,6 +8,7 @@ x-fervor: &fervor
     dockerfile: deploy/Dockerfile
   environment:
     FERVOR_BROKER: kafka:19092
+    FERVOR_DATABASE: postgresql://fervor:${POSTGRES_PASSWORD:-fervor}@postgres/fervor
     FERVOR_WEB_TOKEN: ${FERVOR_WEB_TOKEN:-}
   depends_on:
     kafka:
@@ -39,6 +41,17 @@ services:
       interval: 10s
       timeout: 20s
       start_period: 60s
+    restart: unless-stopped
+
+  # It has no published port, so only these containers reach it.
+  postgres:
+    image: postgres:17.6
+    environment:
+      POSTGRES_USER: fervor
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-fervor}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      test: pg_isready -U fervor
     restart: unless-stopped
 
   worker-1:
@@ -87,4 +100,5 @@ services:
 
 volumes:
   kafka:
+  postgres:
   prometheus:

@@ -7,7 +7,11 @@ tests:
     input_series:
       - {series: 'up{job="fervor", instance="a"}', values: 1x200}
       - {series: 'fervor_in_group{instance="a"}', values: 1x200}
-      - {series: 'fervor_loop_age_seconds{instance="a"}', values: 0.2x200}
+      - {series: 'fervor_part_age_seconds{instance="a", part="scoring"}', values: 0.2x200}
+      - {series: 'fervor_part_blocked{instance="a", part="inbox"}', values: 0x50 1x3 0x150}
+      - {series: 'fervor_produce_refusals_total{instance="a"}', values: 0x50 9x150}
+      - {series: 'fervor_commit_failures_total{instance="a"}', values: 0x200}
+      - {series: 'fervor_expired_reviews_total{instance="a"}', values: 0x200}
       - {series: 'fervor_consumer_lag{partition="0"}', values: 500x200}
       - {series: 'fervor_dead_letters_total{reason="binary"}', values: 3x200}
       - {series: 'fervor_model_reloads_total{result="loaded"}', values: 0+1x200}
@@ -20,7 +24,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'up{job="fervor", instance="a"}', values: 1 0x10}
-      - {series: 'fervor_loop_age_seconds{instance="b"}', values: 0+60x10}
+      - {series: 'fervor_part_age_seconds{instance="b", part="brands"}', values: 0+60x10}
       - {series: 'fervor_in_group{instance="c"}', values: 1 0x10}
     alert_rule_test:
       - alertname: FervorWorkerDown
@@ -31,13 +35,40 @@ tests:
       - alertname: FervorWorkerStalled
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {severity: critical, instance: b}
-            exp_annotations: {summary: b has stopped scoring. Its log says what it waits for.}
+          - exp_labels: {severity: critical, instance: b, part: brands}
+            exp_annotations: {summary: brands is stuck on b. See its log.}
       - alertname: FervorWorkerOutOfGroup
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: critical, instance: c}
             exp_annotations: {summary: c is not in its group. Check its way to the broker.}
+
+  - name: a database is away, Kafka refuses, and reviews have expired before the first scrape
+    interval: 1m
+    input_series:
+      - {series: 'fervor_part_blocked{instance="a", part="inbox"}', values: 1x20}
+      - {series: 'fervor_produce_refusals_total{instance="a"}', values: 0+30x20}
+      - {series: 'fervor_commit_failures_total{instance="a"}', values: 0x20}
+      - {series: 'fervor_expired_reviews_total{instance="a"}', values: 400x90}
+      - {series: 'fervor_process_start_time_seconds{instance="a"}', values: 0x90}
+    alert_rule_test:
+      - alertname: FervorPartBlocked
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, part: inbox}
+            exp_annotations: {summary: inbox is blocked on a. Its log says by what.}
+      - alertname: FervorKafkaRefusing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: Kafka keeps refusing a. Its log says why.}
+      - alertname: FervorReviewsExpired
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: Kafka deleted reviews before they were scored. Raise the topic's retention.
+      - {alertname: FervorReviewsExpired, eval_time: 70m, exp_alerts: []}
 
   - name: lag grows past a minute's work
     interval: 1m

@@ -9,11 +9,34 @@ groups:
           summary: "{{ $labels.instance }} does not answer."
 
       - alert: FervorWorkerStalled
-        expr: fervor_loop_age_seconds > 30
+        expr: fervor_part_age_seconds > 30
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} has stopped scoring. Its log says what it waits for."
+          summary: "{{ $labels.part }} is stuck on {{ $labels.instance }}. See its log."
+
+      - alert: FervorPartBlocked
+        expr: fervor_part_blocked == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.part }} is blocked on {{ $labels.instance }}. Its log says by what."
+
+      - alert: FervorKafkaRefusing
+        expr: rate(fervor_produce_refusals_total[2m]) + rate(fervor_commit_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Kafka keeps refusing {{ $labels.instance }}. Its log says why."
+
+      # They are mostly counted as a worker starts, before any scrape has seen the count at 0.
+      - alert: FervorReviewsExpired
+        expr: |
+          increase(fervor_expired_reviews_total[1h]) > 0
+          or (fervor_expired_reviews_total > 0 and time() - fervor_process_start_time_seconds < 3600)
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka deleted reviews before they were scored. Raise the topic's retention.
 
       - alert: FervorWorkerOutOfGroup
         expr: fervor_in_group == 0
