@@ -8,7 +8,7 @@ COPY fervor fervor
 COPY training training
 COPY stream_app stream_app
 COPY fervor_cli fervor_cli
-RUN pip install --no-cache-dir --constraint constraints.txt ".[postgres]"
+RUN pip install --no-cache-dir --constraint constraints.txt ".[postgres,registry]"
 
 USER 10001
 WORKDIR /home/fervor

@@ -4,19 +4,26 @@ import dataclasses
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from confluent_kafka import KafkaError
 
 from fervor.errors import FervorError
+from fervor_cli.local_kafka.cluster import Node
 from fervor_cli.process import WorkerProcess, free_port, frozen
-from stream_app.kafka.embedded import OFFSET_COMMIT, PRODUCE, EmbeddedBroker
+from stream_app.kafka.embedded import OFFSET_COMMIT, PRODUCE
 from stream_app.settings import Settings
+
+NOTICED = 11  # seconds: after nine, Kafka's controller gives a silent broker up
 
 
 class Deployment:
-    """A broker and two workers. The first is never restarted, so a leak would show in it."""
+    """An EmbeddedBroker or a LocalKafka, and two workers.
 
-    def __init__(self, broker: EmbeddedBroker, settings: Settings, log: Path) -> None:
+    The first is never restarted, so a leak would show in it.
+    """
+
+    def __init__(self, broker: Any, settings: Settings, log: Path) -> None:
         self.broker, self.settings, self._log = broker, settings, log
         self.workers = [self._start(), self._start()]
 
@@ -44,7 +51,7 @@ def terminate(deployment: Deployment) -> None:
 
 def freeze(deployment: Deployment) -> None:
     """For so long that the group gives the worker up. It then wakes with a batch in hand."""
-    with frozen(deployment.workers[1:]):
+    with frozen(deployment.workers[:1]):
         time.sleep(deployment.settings.session_timeout + 2)
 
 
@@ -74,11 +81,51 @@ def _refuse(deployment: Deployment, request: int, errors: list[int]) -> None:
     deployment.broker.stop_refusing(request)
 
 
-FAULTS: dict[str, Callable[[Deployment], None]] = {
-    "kill -9": kill,
+def kill_leader(deployment: Deployment) -> None:
+    _kill_brokers(deployment, deployment.broker.leader(deployment.settings.reviews_topic, 0))
+
+
+def kill_coordinator(deployment: Deployment) -> None:
+    _kill_brokers(deployment, deployment.broker.coordinator(deployment.settings.group))
+
+
+def kill_two_brokers(deployment: Deployment) -> None:
+    """The one that is left has too few replicas in sync to take a message."""
+    _kill_brokers(deployment, *list(deployment.broker.brokers.values())[1:])
+
+
+def _kill_brokers(deployment: Deployment, *brokers: Node) -> None:
+    for broker in brokers:
+        broker.kill()
+    time.sleep(NOTICED)
+    deployment.broker.recover()
+
+
+def freeze_leader(deployment: Deployment) -> None:
+    with deployment.broker.leader(deployment.settings.very_negative_topic, 0).frozen():
+        time.sleep(NOTICED)
+    deployment.broker.recover()
+
+
+def restart_in_turn(deployment: Deployment) -> None:
+    for broker in deployment.broker.brokers.values():
+        broker.stop()
+        deployment.broker.recover()
+
+
+Faults = dict[str, Callable[[Deployment], None]]
+OF_WORKERS: Faults = {"kill -9": kill, "SIGTERM": terminate, "frozen worker": freeze}
+ON_EMBEDDED: Faults = {
     "broker down": take_broker_down,
     "refused produces": refuse_produces,
-    "SIGTERM": terminate,
+    **OF_WORKERS,
     "failed commits": refuse_commits,
-    "frozen worker": freeze,
+}
+ON_KAFKA: Faults = {
+    "leader killed": kill_leader,
+    **OF_WORKERS,
+    "coordinator killed": kill_coordinator,
+    "too few replicas": kill_two_brokers,
+    "frozen leader": freeze_leader,
+    "rolling restart": restart_in_turn,
 }

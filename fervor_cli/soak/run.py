@@ -4,37 +4,44 @@ import contextlib
 import dataclasses
 import itertools
 import random
-import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
+
+from confluent_kafka import Producer
 
 from fervor.errors import FervorError
+from fervor_cli.local_kafka.cluster import LocalKafka
 from fervor_cli.process import frozen
-from fervor_cli.soak.audit import Audit
-from fervor_cli.soak.faults import FAULTS, Deployment
+from fervor_cli.soak.audit import Audit, Count, Message
+from fervor_cli.soak.faults import ON_EMBEDDED, ON_KAFKA, Deployment
+from fervor_cli.soak.receiver import Receiver
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.embedded import EmbeddedBroker
-from stream_app.kafka.feed import publish
 from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
 from stream_app.kafka.topics import all_topics
 from stream_app.settings import Settings
 
 LONGEST_ROUND = 50_000  # reviews: the embedded broker holds these, and all their alerts twice
-PATIENCE = 180  # seconds for the workers to recover and finish a round
+TRICKLE = 20  # reviews in each tenth of a second, for as long as a fault lasts
+PATIENCE = 240  # seconds for the workers to recover and finish a round
 FLAT = 1.1
 
 
 @dataclasses.dataclass
 class Report:
     faults: Counter[str]
-    expected: int
-    lost: int
+    counts: dict[str, Count]
     wrong: int
-    repeated: int
     megabytes: list[float]  # of the worker that lived throughout, after each round
+
+    @property
+    def lost(self) -> int:
+        return sum(count.lost for count in self.counts.values())
 
     @property
     def memory(self) -> tuple[float, float]:
@@ -46,51 +53,102 @@ class Report:
         return self.memory[1] <= FLAT * self.memory[0]
 
 
-def soak(reviews: int, faults: int, seed: int, tell: Callable[[str], None]) -> Report:
+class Soak:
     """The stream goes in rounds. Each is sent, struck by a fault, worked off and counted."""
-    chance = random.Random(seed)
-    settings = Settings(partitions=16, session_timeout=6)
-    rounds = max(faults, -(-reviews // LONGEST_ROUND))
-    plan: list[str | None] = [*itertools.islice(itertools.cycle(FAULTS), faults)]
-    plan += [None] * (rounds - faults)
-    chance.shuffle(plan)
-    audit, megabytes = Audit(settings, reviews, chance), []
-    with contextlib.ExitStack() as stack:
-        log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "workers.log")
-        broker = stack.enter_context(EmbeddedBroker(all_topics(settings), settings.partitions))
-        cluster = Cluster(dataclasses.replace(settings, broker=broker.address))
-        deployment = stack.enter_context(
-            contextlib.closing(Deployment(broker, cluster.settings, log))
+
+    def __init__(
+        self, folder: Path, reviews: int, seed: int, *, kafka: bool, exactly_once: bool
+    ) -> None:
+        self._reviews, self._chance, self._kafka = reviews, random.Random(seed), kafka
+        self._faults = ON_KAFKA if kafka else ON_EMBEDDED
+        settings = Settings(
+            partitions=8 if kafka else 16, session_timeout=6, exactly_once=exactly_once
         )
-        progress = stack.enter_context(contextlib.closing(Progress(cluster)))
-        reader = stack.enter_context(Reader(cluster, *filter(None, audit.topics)))
-        for number, fault in enumerate(plan):
-            first, last = reviews * number // rounds, reviews * (number + 1) // rounds
-            values = [audit.write() for _ in range(first, last)]
-            for worker in deployment.workers:
-                worker.wait_until_ready()
-            with frozen(deployment.workers):
-                publish(cluster, values)
-                ends = progress.ends()
-            if fault:
-                time.sleep(chance.random() * len(values) / 200_000)  # into the round's first part
-                FAULTS[fault](deployment)
-            _finish(deployment, progress, ends)
-            for message in reader.until_now():
-                audit.receive(message)
-            megabytes.append(
-                deployment.workers[0].metric("fervor_process_resident_memory_bytes") / 1e6
+        self._audit = Audit(settings, reviews, self._chance)
+        with contextlib.ExitStack() as stack:
+            broker: Any = stack.enter_context(
+                LocalKafka(folder, 3)
+                if kafka
+                else EmbeddedBroker(all_topics(settings), settings.partitions)
             )
-            tell(f"{last:>11,} reviews, {audit.lost():,} lost, {fault or 'no fault'}")
-    struck = Counter(filter(None, plan))
-    return Report(struck, audit.expected(), audit.lost(), audit.wrong, audit.repeated(), megabytes)
+            self._receiver = stack.enter_context(contextlib.closing(Receiver()))
+            settings = dataclasses.replace(
+                settings, broker=broker.address, webhook_url=self._receiver.url
+            )
+            cluster = Cluster(settings)
+            cluster.create_topics()
+            self._deployment = stack.enter_context(
+                contextlib.closing(Deployment(broker, settings, folder / "workers.log"))
+            )
+            self._topic = settings.reviews_topic
+            self._producer: Producer = cluster.producer(
+                {"enable.idempotence": True, "message.timeout.ms": 0}
+            )
+            self._progress = stack.enter_context(contextlib.closing(Progress(cluster)))
+            self._reader = stack.enter_context(
+                Reader(cluster, *self._audit.topics, options={"fetch.wait.max.ms": 200})
+            )
+            self.close = stack.pop_all().close
 
+    def run(self, faults: int, tell: Callable[[str], None]) -> Report:
+        """It ends early once something is lost."""
+        rounds = max(faults, -(-self._reviews // LONGEST_ROUND))
+        plan: list[str | None] = [*itertools.islice(itertools.cycle(self._faults), faults)]
+        plan += [None] * (rounds - faults)
+        self._chance.shuffle(plan)
+        report = Report(Counter(), {}, 0, [])
+        for number, fault in enumerate(plan):
+            first, last = (self._reviews * n // rounds for n in (number, number + 1))
+            self._send_round(self._audit.write(last - first), fault)
+            report.counts, report.wrong = self._work_off(), self._audit.wrong
+            report.faults.update([fault] if fault else [])
+            memory = self._deployment.workers[0].metric("fervor_process_resident_memory_bytes")
+            report.megabytes.append(memory / 1e6)
+            tell(f"{last:>11,} reviews, {report.lost:,} lost, {fault or 'no fault'}")
+            if report.lost:
+                break
+        return report
 
-def _finish(deployment: Deployment, progress: Progress, ends: list[int]) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not progress.reached(ends):
-        for worker in deployment.workers:
-            worker.check_running()
-        if time.monotonic() > deadline:
-            raise FervorError(f"The workers did not recover in {PATIENCE} seconds.")
-        time.sleep(0.1)
+    def _send_round(self, messages: list[Message], fault: str | None) -> None:
+        """On Kafka, reviews keep coming during a fault. The embedded broker would refuse them."""
+        rest = iter(messages)
+        for worker in self._deployment.workers:
+            worker.wait_until_ready()
+        with frozen(self._deployment.workers):
+            self._send(rest, len(messages) // 2 if self._kafka else None)
+            self._confirm()
+        if fault:
+            time.sleep(self._chance.random() * len(messages) / 200_000)  # into the backlog
+            with ThreadPoolExecutor(1) as thread:
+                striking = thread.submit(self._faults[fault], self._deployment)
+                while not striking.done():
+                    self._send(rest, TRICKLE)
+                    time.sleep(0.1)
+                striking.result()
+        self._send(rest)
+        self._confirm()
+
+    def _send(self, messages: Iterator[Message], count: int | None = None) -> None:
+        for value, key in itertools.islice(messages, count):
+            self._producer.produce(self._topic, value, key)
+
+    def _confirm(self) -> None:
+        if self._producer.flush(PATIENCE):
+            raise FervorError(f"The broker did not take the reviews in {PATIENCE} seconds.")
+
+    def _work_off(self) -> dict[str, Count]:
+        """Until all is committed and has arrived. What has not by the deadline is lost."""
+        ends, deadline = self._progress.ends(), time.monotonic() + PATIENCE
+        while True:
+            for worker in self._deployment.workers:
+                worker.check_running()
+            late = time.monotonic() > deadline
+            if self._progress.reached(ends):
+                for message in self._reader.until_now():
+                    self._audit.receive(message)
+                counts = self._audit.counts(self._receiver.posted)
+                if late or not any(count.lost for count in counts.values()):
+                    return counts
+            elif late:
+                raise FervorError(f"The workers did not recover in {PATIENCE} seconds.")
+            time.sleep(1)

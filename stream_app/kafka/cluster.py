@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
 from confluent_kafka.admin import (
@@ -21,9 +21,6 @@ from fervor.errors import FervorError
 from stream_app.kafka import security
 from stream_app.kafka.topics import all_topics, topic_rights
 from stream_app.settings import Settings
-
-if TYPE_CHECKING:
-    from aiokafka import AIOKafkaConsumer
 
 TIMEOUT = 10  # seconds for the broker to answer at start
 log = logging.getLogger(__name__)
@@ -102,36 +99,6 @@ class Cluster:
             "queued.min.messages": 10_000,
         }
         return Consumer(self._config() | defaults | (options or {}))
-
-    def async_consumer(self, *topics: str, group: str | None, **options: Any) -> "AIOKafkaConsumer":
-        """The same for the event loop. Commit by hand; with no group it reads every partition."""
-        from aiokafka import AIOKafkaConsumer  # slow to import, and only the worker needs it
-        from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-
-        cluster = self
-
-        class Assignor(RoundRobinPartitionAssignor):
-            @classmethod
-            def assign(cls, metadata: Any, members: Any) -> Any:
-                cluster.wait_for_followers(len(members))
-                return super().assign(metadata, members)
-
-        session = round(self.settings.session_timeout * 1000)
-        defaults = {
-            "bootstrap_servers": self.settings.addresses,
-            "client_id": "fervor",
-            "group_id": group,
-            "auto_offset_reset": "earliest",
-            "isolation_level": "read_committed",
-            "enable_auto_commit": False,
-            "session_timeout_ms": session,
-            "heartbeat_interval_ms": min(3000, session // 3),
-            "request_timeout_ms": session + 30_000,
-            "partition_assignment_strategy": [Assignor],
-        }
-        return AIOKafkaConsumer(
-            *topics, **defaults | security.for_aiokafka(self.settings) | options
-        )
 
     def wait_for_followers(self, members: int) -> None:
         """The embedded broker refuses a group's member whose SyncGroup comes after the leader's."""

@@ -5,7 +5,8 @@ import operator
 from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from fervor.errors import FervorError
-from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
+from stream_app.kafka.cluster import TIMEOUT, Cluster
+from stream_app.kafka.reader import span
 
 
 class Progress:
@@ -26,11 +27,10 @@ class Progress:
 
     def ends(self) -> list[int]:
         """The offset after each partition's last message, which is what a group would commit."""
-        with explained("Cannot find where the topic ends"):
-            spans = [self._consumer.get_watermark_offsets(p, 3 * TIMEOUT) for p in self._partitions]
+        spans = [span(self._consumer, place) for place in self._partitions]
         if self._embedded:  # which writes no transaction markers
             return [end for _, end in spans]
-        return [self._after_last_message(n, *span) for n, span in enumerate(spans)]
+        return [self._after_last_message(n, *ends) for n, ends in enumerate(spans)]
 
     def committed(self) -> list[int]:
         """Zero where there is no commit, or while the broker is away."""

@@ -4,11 +4,12 @@ Offsets have gaps: transaction markers, aborted messages, and what compaction to
 offset may never come, and only the client's end-of-partition event says that nothing is left.
 """
 
+import contextlib
 import time
 from collections.abc import Iterator
 from typing import Any, Self
 
-from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
 
 from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster, explained
@@ -52,11 +53,7 @@ class Reader:
 
     def spans(self) -> dict[Place, tuple[int, int]]:
         """Where each partition starts and ends at this moment."""
-        with explained("Cannot find where the topic ends"):
-            return {
-                (p.topic, p.partition): self.consumer.get_watermark_offsets(p, 3 * TIMEOUT)
-                for p in self.partitions
-            }
+        return {(p.topic, p.partition): span(self.consumer, p) for p in self.partitions}
 
     def until_now(self) -> Iterator[Any]:
         """Every message not yet given, up to at least where the topics end at this moment."""
@@ -68,3 +65,14 @@ class Reader:
                 heard = time.monotonic()
             elif time.monotonic() - heard > 6 * TIMEOUT:
                 raise FervorError("Kafka stopped answering. Try again when it is back.")
+
+
+def span(consumer: Consumer, place: TopicPartition) -> tuple[int, int]:
+    """Where a partition starts and ends. The client gives up at once when its leader has moved."""
+    deadline = time.monotonic() + 3 * TIMEOUT
+    while time.monotonic() < deadline:
+        with contextlib.suppress(KafkaException):
+            return consumer.get_watermark_offsets(place, TIMEOUT)
+        time.sleep(0.5)
+    with explained(f"Cannot find where {place.topic} ends"):
+        return consumer.get_watermark_offsets(place, TIMEOUT)

@@ -1,4 +1,4 @@
-"""TLS and SASL, as each of the clients wants them: librdkafka, aiokafka and Faust."""
+"""TLS and SASL, as librdkafka wants them, and TLS for Faust."""
 
 import ssl
 from typing import Any
@@ -67,13 +67,3 @@ def for_librdkafka(settings: Settings) -> dict[str, Any]:
             "https.ca.location": system.cafile or system.capath,
         }
     return {name: value for name, value in options.items() if value is not None}
-
-
-def for_aiokafka(settings: Settings) -> dict[str, Any]:
-    return {
-        "security_protocol": protocol(settings),
-        "ssl_context": tls_context(settings),
-        "sasl_mechanism": settings.sasl_mechanism,
-        "sasl_plain_username": settings.sasl_username,
-        "sasl_plain_password": settings.sasl_password,
-    }

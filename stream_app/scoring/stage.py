@@ -104,6 +104,7 @@ class Stage:
         ]
         self._producer.deliver(outgoing)
         self._tallies.add(outcome.reviews, outcome.places, outcome.times, outcome.scores.codes)
+        self._models.remember(outcome.reviews)
         metrics.record(outcome, time.time())
 
     def _score(self, batch: MessageBatch) -> Outcome:

@@ -111,27 +111,3 @@ Classifier.score = fail
     assert not stream.is_done()
     (letter,) = stream.messages(stream.settings.dead_letter_topic)
     assert (letter.value(), dict(letter.headers())["reason"]) == (b"POISON", b"scoring_failed")
-
-
-def test_a_decoder_that_says_to_try_again_later_makes_no_dead_letter(stream, tmp_path):
-    away = tmp_path / "away"
-    worker = stream.start_worker(
-        command=worker_after(f"""
-import os
-from stream_app.messages.decode import Decoder, TryAgainLater
-decode = Decoder.decode
-def unless_away(decoder, values):
-    if os.path.exists({str(away)!r}):
-        raise TryAgainLater("it is away")
-    return decode(decoder, values)
-Decoder.decode = unless_away
-""")
-    )
-    away.touch()
-    load = Load(stream)
-    load.send(20)
-    wait_until(lambda: "it is away" in worker.log.read_text())
-    assert not stream.is_done()
-    away.unlink()
-    assert load.repeats() == 0
-    assert not stream.messages(stream.settings.dead_letter_topic)
