@@ -49,12 +49,11 @@ def command(
 ) -> None:
     """Measure a model on rated reviews, and what each threshold would flag."""
     import msgspec
-    from stream_app.model import load_model
 
     from training.evaluation.quality import evaluate
     from training.intake import load
 
-    model = load_model(settings)
+    model = settings.load_model()
     corpus = load(files, layout)
     evaluation, probabilities = evaluate(model, corpus, precision)
     if as_json:

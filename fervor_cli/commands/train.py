@@ -71,11 +71,13 @@ def command(
         options = {"network": network} if recipe == "default" else {}
         train = functools.partial(module.train, spacy_pipeline=spacy_pipeline, **options)
     else:
-        from training.recipes import adapt
+        from training.recipes import multilingual
 
         original, version = storage.load(start)
         about |= {"recipe": "adapted", "from": version}
-        train = functools.partial(adapt.train, start=dataclasses.replace(original.first, about={}))
+        train = functools.partial(
+            multilingual.adapt_each, start=dataclasses.replace(original, about={})
+        )
 
     corpus = for_training(load(files, layout))
     bundle = train(corpus, seed=seed)
