@@ -9,6 +9,7 @@ import logging
 import signal
 import time
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, NoReturn
 
 import faust
@@ -16,6 +17,7 @@ from aiohttp import web
 from aiokafka.errors import KafkaError
 from aiokafka.structs import TopicPartition
 from faust.assignor import PartitionAssignor
+from faust.tables import TableManager, recovery
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.web.base import BlueprintManager
@@ -23,8 +25,10 @@ from mode import CrashingSupervisor
 
 from stream_app.kafka import security
 from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.oauth import Tokens
 from stream_app.settings import Settings
 
+SILENCE = 10  # seconds in which a partition that has a leader answers several fetches
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +45,9 @@ class App(faust.App):
             broker_client_id="fervor",
             broker_session_timeout=settings.session_timeout,
             broker_heartbeat_interval=min(3, settings.session_timeout / 3),
-            broker_request_timeout=settings.session_timeout + 80,
+            # A request that is lost costs this long, and the wait for a rebalance must fit in it.
+            broker_request_timeout=settings.session_timeout + 15,
+            broker_rebalance_timeout=settings.session_timeout + 10,
             key_serializer="raw",
             value_serializer="raw",
             store="memory://",
@@ -55,8 +61,10 @@ class App(faust.App):
             web_port=settings.web_port,
             agent_supervisor=CrashingSupervisor,  # or Faust skips the message that failed
             PartitionAssignor=Assignor,
+            TableManager=Tables,
             Worker=worker,
         )
+        self.boot_strategy.enable_kafka_producer = False
         self.web.blueprints = BlueprintManager()  # Faust's own pages would show the Tables
 
     @property
@@ -67,6 +75,18 @@ class App(faust.App):
         """Apart from making the app, as it reads the TLS files, which can fail."""
         self.conf.broker_credentials = _credentials(self.cluster.settings)
         self.transport.Consumer = Consumer  # type: ignore[misc]
+
+    def is_fetching(self, topic: str) -> bool:
+        """Whether the Table is recovered, and Kafka answers for each partition that is ours."""
+        if self.rebalancing:
+            return False
+        consumer = self.consumer._thread._ensure_consumer()  # type: ignore[attr-defined]
+        own = [tp for tp in consumer.assignment() if tp.topic == topic]
+        try:
+            answered = [(consumer.last_poll_timestamp(tp) or 0) / 1000 for tp in own]
+        except AssertionError:  # the consumer's thread has begun a rebalance meanwhile
+            return False
+        return all(time.time() - when < SILENCE for when in answered)
 
     def _create_directories(self) -> None:
         """So that the worker runs in a read-only directory."""
@@ -108,8 +128,40 @@ class Assignor(PartitionAssignor):
         return super().assign(cluster, member_metadata)
 
 
+class Tables(TableManager):
+    logger = logging.getLogger("faust")
+
+    @cached_property
+    def recovery(self) -> "Recovery":
+        self._recovery = Recovery(self.app, self, beacon=self.beacon, loop=self.loop)
+        return self._recovery
+
+
+class Recovery(recovery.Recovery):
+    logger = logging.getLogger("faust")
+
+    async def _wait(self, coro: Any, timeout: Any = None) -> None:
+        """Faust takes a step that times out for a shutdown, and never recovers. So start over."""
+        try:
+            await super()._wait(asyncio.wait_for(coro, timeout))
+        except (KafkaError, TimeoutError) as error:
+            log.warning("Cannot recover the brands' state from Kafka (%r). Trying again.", error)
+            await self.sleep(1)
+            self.signal_recovery_start.set()
+            raise recovery.RebalanceAgain from error
+
+
 class Consumer(driver.Consumer):
     logger = logging.getLogger("faust")
+
+    def _new_offset(self, tp: TP) -> int | None:
+        """The agent acknowledges in order. Faust would wait for offsets that transactions skip."""
+        acked = self._acked.pop(tp, None)
+        self._acked_index.pop(tp, None)
+        return max(acked) + 1 if acked else None
+
+    async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
+        """So it needs no list of those."""
 
     def _new_consumer_thread(self) -> "ConsumerThread":
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
@@ -120,6 +172,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         consumer = super()._create_worker_consumer(transport)
+        consumer._isolation_level = "read_committed"
         # The embedded broker sits out Faust's 1.5 s, and so many tallies at once hold up scoring.
         consumer._fetch_max_wait_ms = 1000
         # While a fetch is out, aiokafka would wake five times a second with nothing to do.
@@ -140,6 +193,8 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
 def _credentials(settings: Settings) -> Any:
     context = security.tls_context(settings)
+    if settings.sasl_mechanism == "OAUTHBEARER":
+        return faust.OAuthCredentials(oauth_cb=Tokens(settings), ssl_context=context)
     if settings.sasl_username:
         return faust.SASLCredentials(
             username=settings.sasl_username,

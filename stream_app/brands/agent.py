@@ -1,161 +1,137 @@
-"""The Faust agent and Table that run a monitor for each partition of the tallies.
+"""The Faust agent that runs a monitor for each partition of the tallies.
 
-A monitor is saved to the Table now and then, with the offset to resume from. Whoever takes the
-partition over loads it and adds the tallies since, so nothing rests on Faust's commits.
+A monitor is saved now and then, with the offset to resume from. Whoever takes the partition over
+loads it and adds the tallies since, so nothing rests on Faust's commits.
 """
 
 import asyncio
 import logging
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 import faust
 import msgspec
 import numpy as np
-from aiokafka.errors import KafkaError
-from faust.exceptions import ProducerSendError
 from prometheus_client import Counter, Gauge
 
 from fervor.errors import FervorError
-from fervor.labels import ENDS
-from fervor.review import Review
-from stream_app.brands import tally
-from stream_app.brands.lookup import look_up
+from fervor.review import Review, brand_key
+from stream_app import faust_adapter, health
+from stream_app.brands import lookup, migration, tally
+from stream_app.brands.announcer import Announcer
+from stream_app.brands.changelog import Changelog
 from stream_app.brands.monitor import Monitor, Rise
-from stream_app.brands.spike import describe, wanted
-from stream_app.brands.state import PAGES, pages_of
+from stream_app.brands.shard import Shard
+from stream_app.brands.state import Page, pages_of
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.range_reader import RangeReader
 from stream_app.kafka.topics import brand_state_topic, tallies_topic
 from stream_app.metrics import REGISTRY
 
-SAVE_EVERY = 30  # seconds
-KAFKA_ERRORS = (KafkaError, ProducerSendError)
 REVIEWS = Counter("fervor_brand_reviews", "Reviews that brand monitoring read.", registry=REGISTRY)
 TOO_LATE = Counter("fervor_late_reviews", "Reviews too late to test for spikes.", registry=REGISTRY)
-SPIKES = Counter("fervor_spikes", "Spikes sent.", ["label"], registry=REGISTRY)
 BRANDS = Gauge("fervor_brands", "Brands that this worker monitors.", registry=REGISTRY)
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Shard:
-    partition: int
-    next_offset: int
-    monitor: Monitor = field(default_factory=Monitor)
-    save_due: float = 0
-
-
 class Brands:
-    def __init__(self, app: faust.App, cluster: Cluster) -> None:
-        self._send, self._cluster = app.send, cluster
+    def __init__(self, app: faust_adapter.App, cluster: Cluster) -> None:
+        self._app, self._cluster = app, cluster
         self._tallies = tallies_topic(cluster.settings)
+        self._health = health.Part("brands")
+        self._changelog = Changelog(app, cluster, on_recovering=self._health.progressed)
+        self._announcer = Announcer(cluster)
         self._shards: dict[int, Shard] = {}
-        self._table = app.Table(
-            "brands",
-            key_type=bytes,
-            value_type=bytes,
-            changelog_topic=app.topic(brand_state_topic(cluster.settings)),
-            recovery_buffer_size=PAGES,
-            on_recover=self._drop_shards,
-        )
+        self._generation: int | None = None  # of the group, in which the shards were loaded
+        self._busy = False
         app.agent(app.topic(self._tallies), name="brands")(self._watch)
+        app.task(self._between_tallies)
         BRANDS.set_function(lambda: sum(len(s.monitor.brands) for s in self._shards.values()))
-        for label in ENDS:
-            SPIKES.labels(label)
 
     async def _watch(self, stream: faust.StreamT) -> None:
         async for event in stream.noack().events():  # type: ignore[attr-defined]
-            message = event.message
-            shard = self._shards.get(message.partition)
-            if shard is None or shard.next_offset < message.offset:
-                shard = await self._resume(message.partition, message.offset)
-            REVIEWS.inc(await self._add(shard, message.offset, message.value))
-            if time.monotonic() > shard.save_due:
-                await self._save(shard)
+            message, self._busy = event.message, True
+            self._enter(message.generation_id)
+            partition = message.partition
+            while partition not in self._shards:
+                try:
+                    self._shards[partition] = await self._resume(partition, message.offset)
+                except TimeoutError as error:
+                    log.warning("Cannot load the brands' state (%s). Trying again.", error)
+                    await asyncio.sleep(1)
+            shard = self._shards[partition]
+            REVIEWS.inc(await self._add(partition, shard, message.offset, message.value))
+            self._save_if_due(partition, shard)
             await stream.ack(event)
+            self._busy = False
 
-    async def _drop_shards(self) -> None:
+    async def _between_tallies(self, *_: object) -> None:
+        """With none in hand, all is well only if Kafka says that there are none."""
+        while True:
+            await asyncio.sleep(1)
+            if not self._busy and self._app.is_fetching(self._tallies):
+                self._health.progressed()
+                self._enter(self._app.consumer_generation_id)
+                for partition, shard in self._shards.items():
+                    self._save_if_due(partition, shard)
+
+    def _enter(self, generation: int) -> None:
         """After a rebalance the Table is ahead, for any partition that another worker has had."""
-        self._shards.clear()
+        if generation != self._generation:
+            self._generation, self._shards = generation, {}
 
     async def _resume(self, partition: int, offset: int) -> Shard:
-        shard = Shard(partition, int(self._table.get(_key(partition, "resume"), 0)))
-        for page in range(PAGES):
-            if value := self._table.get(_key(partition, page)):
-                shard.monitor.load(page, value)
-        while shard.next_offset < offset:
-            try:
-                async with RangeReader(self._cluster, self._tallies) as reader:
-                    async for messages in reader.read(partition, shard.next_offset, offset):
-                        for message in messages:
-                            await self._add(shard, message.offset, message.value)
-                break
-            except KafkaError as error:
-                await _pause("read the tallies", error)
-        self._shards[partition] = shard
+        while not (pages := self._changelog.load(partition)):
+            await self._migrate()
+        shard = Shard(Monitor.of(pages), min(page.next_offset for page in pages))
+        if shard.next_offset < offset:
+            async with RangeReader(self._cluster, self._tallies) as reader:
+                async for messages in reader.read(partition, shard.next_offset, offset):
+                    for message in messages:
+                        await self._add(partition, shard, message.offset, message.value)
+                        await asyncio.sleep(0)
         return shard
 
-    async def _add(self, shard: Shard, offset: int, value: bytes | None) -> int:
+    async def _migrate(self) -> None:
+        """Gives each partition its first pages, which are empty if there is nothing of format 1."""
+        found = await migration.read(self._cluster, self._health.progressed)
+        self._changelog.table.update(found.stored)
+        for partition in range(len(found.next_offsets)):
+            if not self._changelog.load(partition):
+                pages, rises = found.result(partition)
+                await self._announce(rises)
+                self._changelog.save(partition, enumerate(pages))
+
+    async def _add(self, partition: int, shard: Shard, offset: int, value: bytes | None) -> int:
         """Returns the number of reviews, once their spikes are confirmed."""
-        shard.next_offset = offset + 1
+        shard.has_read(offset, len(value or b""), time.monotonic())
         try:
             counted = tally.decode(value or b"")
         except msgspec.DecodeError:
             log.warning("Skipped offset %d of %s, which is no tally", offset, self._tallies)
             return 0
         late = shard.monitor.too_late
-        if rises := shard.monitor.add(counted):
-            await self._announce(rises)
-            # At once, so that a crash does not announce them again.
-            await self._save_pages(shard, set(pages_of(rise.brand for rise in rises).tolist()))
+        rises = shard.monitor.add(counted)
+        await self._announce(rises)
+        if rises:  # at once, so that a takeover does not announce them again
+            pages = shard.monitor.save(shard.next_offset)
+            self._changelog.save(partition, _pages_with(rises, pages))
         TOO_LATE.inc(shard.monitor.too_late - late)
         return len(counted.rows)
 
     async def _announce(self, rises: list[Rise]) -> None:
-        places = {place for rise in rises for part in wanted(rise) for place in part}
-        reviews = await look_up(self._cluster, places)
-        for spike in (describe(rise, reviews) for rise in rises):
-            key, value = spike.brand and spike.brand.encode(), msgspec.json.encode(spike)
-            while True:
-                try:
-                    await (await self._send(self._cluster.settings.spikes_topic, key, value))
-                    break
-                except KAFKA_ERRORS as error:
-                    await _pause("send a spike", error)
-            SPIKES.labels(spike.label).inc()
+        for start in range(0, len(rises), 20):  # few enough to be read back in the time allowed
+            self._health.progressed(lookup.PATIENCE)
+            await self._announcer.announce(rises[start : start + 20])
+        self._health.progressed()
 
-    async def _save(self, shard: Shard) -> None:
-        shard.save_due = time.monotonic() + SAVE_EVERY
-        await self._save_pages(shard, set(shard.monitor.unsaved))
-        if not shard.monitor.unsaved:
-            await self._store(shard, "resume", b"%d" % shard.next_offset)
-
-    async def _save_pages(self, shard: Shard, pages: Iterable[int]) -> None:
-        for page, value in shard.monitor.save(pages).items():
-            if await self._store(shard, page, value):
-                shard.monitor.unsaved.discard(page)
-
-    async def _store(self, shard: Shard, name: int | str, value: bytes) -> bool:
-        """What `table[key] = value` does, but that would not tell of a refusal."""
-        key = _key(shard.partition, name)
-        self._table.data[key] = value
-        try:
-            await self._table.send_changelog(shard.partition, key, value)
-        except KAFKA_ERRORS as error:
-            log.warning("Cannot save the brands' state now (%r). The tallies still have it.", error)
-            return False
-        return True
+    def _save_if_due(self, partition: int, shard: Shard) -> None:
+        if shard.take_due_save(time.monotonic()):
+            self._changelog.save(partition, enumerate(shard.monitor.save(shard.next_offset)))
 
 
-def _key(partition: int, name: int | str) -> bytes:
-    return f"{partition}/{name}".encode()
-
-
-async def _pause(task: str, error: Exception) -> None:
-    log.warning("Cannot %s (%r). Trying again.", task, error)
-    await asyncio.sleep(1)
+def _pages_with(rises: list[Rise], pages: list[Page]) -> list[tuple[int, Page]]:
+    numbers = pages_of(brand_key(rise.brand) for rise in rises)
+    return [(number, pages[number]) for number in set(numbers.tolist())]
 
 
 def _compile_kernels() -> None:
@@ -166,7 +142,7 @@ def _compile_kernels() -> None:
     Monitor().add(tally.decode(tallies.drain(now)[0][0]))
 
 
-def install(app: faust.App, cluster: Cluster) -> None:
+def install(app: faust_adapter.App, cluster: Cluster) -> None:
     tallies, state = tallies_topic(cluster.settings), brand_state_topic(cluster.settings)
     if cluster.partitions(tallies) != cluster.partitions(state):
         raise FervorError(f"The topics {tallies} and {state} need the same number of partitions.")

@@ -4,22 +4,21 @@ import asyncio
 import logging
 from collections.abc import Set
 
-from aiokafka.errors import KafkaError
-
 from fervor.review import Review
 from stream_app.brands.spike import Place
 from stream_app.kafka.cluster import Cluster
-from stream_app.kafka.range_reader import RangeReader
-from stream_app.messages.decode import Decoder, TryAgainLater
+from stream_app.kafka.range_reader import RangeReader, Record
+from stream_app.messages.decode import Decoder
+from stream_app.messages.parse import TryAgainLater
 
 NEAR = 1000  # messages that are quicker to read past than to ask for again
 PATIENCE = 20  # seconds
 log = logging.getLogger(__name__)
 
 
-async def look_up(cluster: Cluster, places: Set[Place]) -> dict[Place, Review]:
+async def look_up(cluster: Cluster, decoder: Decoder, places: Set[Place]) -> dict[Place, Review]:
     """Those that can be had. A spike with fewer examples is better than none."""
-    decoder, found = Decoder(cluster.settings), {}
+    found: dict[Place, Review] = {}
     try:
         async with (
             asyncio.timeout(PATIENCE),
@@ -27,13 +26,20 @@ async def look_up(cluster: Cluster, places: Set[Place]) -> dict[Place, Review]:
         ):
             for span in _spans(places):
                 async for messages in reader.read(*span):
-                    for message in messages:
-                        if (place := (message.partition, message.offset)) in places:
-                            for review in decoder.decode([message.value]).reviews:
-                                found[place] = review
-    except (KafkaError, TimeoutError, TryAgainLater) as error:
+                    own = [m for m in messages if (m.partition, m.offset) in places]
+                    found |= await asyncio.to_thread(_decode, decoder, own)
+    except (TimeoutError, TryAgainLater) as error:
         log.warning("Cannot read back all of a spike's reviews: %r", error)
     return found
+
+
+def _decode(decoder: Decoder, messages: list[Record]) -> dict[Place, Review]:
+    """It may wait for a schema registry."""
+    return {
+        (message.partition, message.offset): review
+        for message in messages
+        for review in decoder.decode([message.value], [message.timestamp]).reviews
+    }
 
 
 def _spans(places: Set[Place]) -> list[list[int]]:

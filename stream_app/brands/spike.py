@@ -1,29 +1,42 @@
 """A rise and the reviews behind it, as a message for the spikes topic."""
 
 import hashlib
+import math
+from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
 import msgspec
 
-from fervor.labels import ENDS
-from fervor.review import Review, full_text
+from fervor.labels import THEMES
+from fervor.review import Review, brand_key, full_text
 from stream_app.brands.monitor import Rise
 from stream_app.brands.phrases import near_copies, standing_out
+from stream_app.brands.signals import counts_for, label_of, theme_of
 from stream_app.brands.tally import Rows
-from stream_app.messages.shapes import Recurring, Spike, shortened
+from stream_app.brands.uneven import surprise
+from stream_app.messages.shapes import Recurring, Spike
 
 Place = tuple[int, int]  # a review's partition and offset
 MOST_READ, EARLIER_READ, EXAMPLES, EXAMPLE_LENGTH = 25, 15, 3, 1000
+# A theme has risen if its reviews above the usual number are this share of the spike's, and are
+# this unlikely by chance, as a log-likelihood ratio.
+MOST_THEMES, THEME_SHARE, THEME_SURPRISE = 3, 0.25, 2.5
 
 
 def wanted(rise: Rise) -> tuple[list[Place], list[Place]]:
     """The reviews to read back: the run's extreme ones, and earlier ones to hold them against."""
-    extreme = rise.run[rise.run["code"] == rise.end]
+    extreme = rise.run[counts_for(rise.signal, rise.run)]
     return _places(extreme[-MOST_READ:]), _places(rise.before[-EARLIER_READ:])
 
 
-def describe(rise: Rise, found: Mapping[Place, Review]) -> Spike:
+def spike_id(rise: Rise) -> str:
+    last, subject = rise.run[-1], theme_of(rise.signal) or label_of(rise.signal)
+    identity = brand_key(rise.brand), subject, int(last["key"]), float(last["time"])
+    return hashlib.sha256(msgspec.msgpack.encode(identity)).hexdigest()[:32]
+
+
+def describe(rise: Rise, found: Mapping[Place, Review], group: str | None = None) -> Spike:
     """`found` lacks the reviews that Kafka no longer has."""
     extreme, earlier = ([found[p] for p in places if p in found] for places in wanted(rise))
     pairs = near_copies([review.text for review in extreme])
@@ -33,22 +46,55 @@ def describe(rise: Rise, found: Mapping[Place, Review]) -> Spike:
     phrases = standing_out([*map(_text, originals)], [*map(_text, earlier)], rise.brand)
     distinct = {_text(review).casefold(): review for review in originals}
     typical = sorted(distinct, key=lambda text: -sum(n for p, n in phrases if p in text))[:EXAMPLES]
-    last = rise.run[-1]
-    identity = rise.brand, ENDS[rise.end], int(last["key"]), float(last["time"])
     return Spike(
-        alert_id=hashlib.sha256(msgspec.msgpack.encode(identity)).hexdigest()[:32],
-        brand=rise.brand or None,
-        label=ENDS[rise.end],
+        alert_id=spike_id(rise),
+        brand=_usual_spelling(rise.brand, earlier) or None,
+        label=label_of(rise.signal),
         reviews=rise.reviews,
         extreme=rise.extreme,
         share=round(rise.extreme / rise.reviews, 4),
         usual_share=round(rise.usual, 4),
         started=_iso(rise.began),
-        detected=_iso(last["time"]),
+        detected=_iso(rise.run["time"][-1]),
         phrases=[Recurring(*phrase) for phrase in phrases],
         near_copy_share=round(len(set().union(*pairs)) / max(len(extreme), 1), 4),
-        examples=[shortened(distinct[text], EXAMPLE_LENGTH, EXAMPLE_LENGTH) for text in typical],
+        examples=[_shortened(distinct[text]) for text in typical],
+        group=group,
+        themes=_themes_that_rose(rise),
+        theme=theme_of(rise.signal),
     )
+
+
+def _themes_that_rose(rise: Rise) -> tuple[str, ...]:
+    """The largest rise first, but a theme's spike starts with its own."""
+    run, before = (rows["tags"][counts_for(rise.signal, rows)] for rows in (rise.run, rise.before))
+    excess = {}
+    for bit, theme in enumerate(THEMES):
+        found, earlier = int((run >> bit & 1).sum()), int((before >> bit & 1).sum())
+        expected = (earlier + 0.5) / (len(rise.before) + 10) * len(rise.run)
+        if theme == theme_of(rise.signal):
+            excess[theme] = math.inf
+        elif found - expected >= THEME_SHARE * len(run) and (
+            surprise(found, expected) > THEME_SURPRISE
+        ):
+            excess[theme] = found - expected
+    return tuple(sorted(excess, key=excess.__getitem__, reverse=True)[:MOST_THEMES])
+
+
+def _usual_spelling(brand: str, reviews: list[Review]) -> str:
+    spellings = Counter(r.brand or "" for r in reviews if brand_key(r.brand) == brand_key(brand))
+    return max(spellings, key=spellings.__getitem__, default=brand).strip()
+
+
+def _shortened(review: Review) -> Review:
+    title = review.title and _cut(review.title)
+    return msgspec.structs.replace(review, text=_cut(review.text), title=title)
+
+
+def _cut(text: str) -> str:
+    if len(text) <= EXAMPLE_LENGTH:
+        return text
+    return (text[:EXAMPLE_LENGTH].rpartition(" ")[0] or text[: EXAMPLE_LENGTH - 1]) + "…"
 
 
 def _places(rows: Rows) -> list[Place]:

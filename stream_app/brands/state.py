@@ -7,30 +7,30 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from fervor.errors import FervorError
-from stream_app.brands.tally import ROW, Rows, brand_hashes
+from stream_app.brands.signals import SIGNALS
+from stream_app.brands.tally import ROW, Rows, brand_hashes, check_format
 from stream_app.brands.window import Counts
 
-FORMAT = 1
 PAGES = 31  # Table values. A prime, as the same hash has chosen the partition
-PARTITION_BITS = 52  # as many as a float holds exactly
+PARTITION_BITS = 52  # as many as format 1 held
+OF_ENDS, OF_THEMES = range(2)  # a brand's histories: that of its themes may be the shorter
 
-_EACH_END = "<f8", (2,)
+_EACH_HISTORY, _EACH_SIGNAL = (2,), (SIGNALS,)
 STATE = np.dtype(
     [
         ("heard", "<f8"),  # when a tally last had the brand
-        ("partitions", "<f8"),  # a bit for each that its reviews have come from
+        ("partitions", "<i8"),  # a bit for each that its reviews have come from
         ("first", "<f8"),  # the times of its history's first review, and of its latest
         ("latest", "<f8"),
-        ("seen", "<f8"),  # reviews in that history
-        ("weight", "<f8"),  # the same, with old ones fading
-        ("extreme", *_EACH_END),  # the part of that weight that is at the end
-        ("usual", *_EACH_END),  # the share before the current run
-        ("ratio", *_EACH_END),  # the run's likelihood ratio
-        ("run", *_EACH_END),  # its reviews, or 0 if there is none
-        ("run_extreme", *_EACH_END),
-        ("began", *_EACH_END),
-        ("in_episode", *_EACH_END),  # 1 once the run has raised a spike
+        ("in_episode", "<i8"),  # a bit for each signal whose run has raised a spike
+        ("seen", "<f8", _EACH_HISTORY),  # reviews in it
+        ("weight", "<f8", _EACH_HISTORY),  # the same, with old ones fading
+        ("extreme", "<f8", _EACH_SIGNAL),  # the part of that weight that counts for the signal
+        ("began", "<f8", _EACH_SIGNAL),  # the current run's start
+        ("usual", "<f8", _EACH_SIGNAL),  # the share before it
+        ("ratio", "<f4", _EACH_SIGNAL),  # its likelihood ratio
+        ("run", "<u4", _EACH_SIGNAL),  # its reviews, or 0 if there is none
+        ("run_extreme", "<u4", _EACH_SIGNAL),
     ]
 )
 States = NDArray[np.void]
@@ -40,11 +40,12 @@ NEW: Brand = (bytes(STATE.itemsize), b"")
 
 
 class Page(msgspec.Struct):
-    """Some brands, with the last offset and timestamp counted for them from each partition."""
+    """Some brands by their keys, and how far they are counted. It depends on no other page."""
 
     format: int
     brands: dict[str, Brand]
-    marks: list[tuple[int, int]]
+    marks: list[tuple[int, int]]  # the last offset and timestamp from each partition of reviews
+    next_offset: int = 0  # in the tallies
 
 
 class Unpacked(NamedTuple):
@@ -53,17 +54,13 @@ class Unpacked(NamedTuple):
     rows: Rows  # the windows, end to end
 
 
-def pages_of(brands: Iterable[str]) -> Counts:
-    return brand_hashes(brands) % PAGES
+def pages_of(keys: Iterable[str]) -> Counts:
+    return brand_hashes(keys) % PAGES
 
 
 def decode_page(value: bytes) -> Page:
     fields = msgspec.msgpack.decode(value)
-    if fields["format"] > FORMAT:
-        raise FervorError(
-            f"The brands' state has format {fields['format']}, and this release reads up to "
-            f"{FORMAT}. Run the release that wrote it, or a later one."
-        )
+    check_format("The brands' state", fields["format"])
     return msgspec.convert(fields, Page)
 
 

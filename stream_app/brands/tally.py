@@ -10,20 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from fervor.errors import FervorError
 from fervor.labels import UNSCORED
-from fervor.review import Review
+from fervor.review import Review, brand_key
 
-# `key` is a hash of the review's id. `reported` is set on the row at which a spike was sent.
+FORMAT = 2
 ROW = np.dtype(
     [
         ("time", "<f8"),
         ("offset", "<i8"),
-        ("key", "<u4"),
+        ("key", "<u4"),  # a hash of the review's id and text, or with no id, of its place
         ("partition", "<u2"),
         ("code", "u1"),
-        ("reported", "?"),
+        ("reported", "u1"),  # one more than the signal, if a spike was sent at this row
+        ("id", "<u2"),  # a hash of the id alone, or 0
+        ("tags", "<u2"),
+        ("undated", "?"),  # the time is not the review's own
     ]
 )
+FORMAT_1_ROW = np.dtype(ROW.descr[:-3])
 Rows = NDArray[np.void]
 
 MAX_BYTES = 700_000
@@ -32,14 +37,17 @@ FUTURE = 86_400  # seconds that a wrong time zone can explain
 
 
 class Tally(msgspec.Struct):
-    """The rows are grouped by brand, and in order of time within each. No brand is ""."""
+    """The rows are grouped by brand, and in order of time within each.
+
+    `brands` has one spelling of each, and "" for no brand.
+    """
 
     made: float
     brands: list[str]
     sizes: list[int]
     packed_rows: bytes
     packed_stamps: bytes
-    format: int = 1
+    format: int = FORMAT
 
     @property
     def rows(self) -> Rows:
@@ -51,12 +59,38 @@ class Tally(msgspec.Struct):
         return np.frombuffer(self.packed_stamps, "<i8")
 
 
-decode = msgspec.msgpack.Decoder(Tally).decode
+def decode(value: bytes) -> Tally:
+    """Its rows are of this format, whichever wrote it. Raises DecodeError for what is no tally."""
+    tally = msgspec.msgpack.decode(value, type=Tally)
+    check_format("A tally", tally.format)
+    count, row = sum(tally.sizes), FORMAT_1_ROW if tally.format == 1 else ROW
+    lengths = len(tally.brands), len(tally.packed_rows), len(tally.packed_stamps)
+    if not count or lengths != (len(tally.sizes), count * row.itemsize, count * 8):
+        raise msgspec.DecodeError("The tally's parts differ in length")
+    if tally.format == 1:
+        tally.packed_rows = widened(tally.packed_rows)
+    return tally
 
 
-def brand_hashes(brands: Iterable[str]) -> NDArray[np.int64]:
-    """What places a brand in a partition and a page, the same in every release."""
-    return np.fromiter(map(zlib.crc32, map(str.encode, brands)), np.int64)
+def check_format(what: str, number: int) -> None:
+    if number > FORMAT:
+        raise FervorError(
+            f"{what} has format {number}, and this release reads up to {FORMAT}. "
+            "Run the release that wrote it, or a later one."
+        )
+
+
+def widened(format_1_rows: bytes) -> bytes:
+    old = np.frombuffer(format_1_rows, FORMAT_1_ROW)
+    rows = np.zeros(len(old), ROW)
+    rows[list(FORMAT_1_ROW.fields or ())] = old
+    rows["reported"] *= old["code"] + 1  # it was a flag
+    return rows.tobytes()
+
+
+def brand_hashes(keys: Iterable[str]) -> NDArray[np.int64]:
+    """What places a brand in a partition and a page, from its `brand_key`."""
+    return np.fromiter(map(zlib.crc32, map(str.encode, keys)), np.int64)
 
 
 class Tallies:
@@ -72,20 +106,26 @@ class Tallies:
         places: NDArray[np.int64],
         times: NDArray[np.float64],
         codes: NDArray[np.uint8],
+        tags: NDArray[np.uint16] | None = None,
     ) -> None:
         """`places` has each review's partition, offset and timestamp. `times` are in seconds."""
         numbers = self._numbers
         self._brands += [numbers[review.brand or ""] for review in reviews]
-        self._keys += [xxh3_64_intdigest(r.id.encode()) if r.id else 0 for r in reviews]
-        self._batches.append((places, times, codes))
+        self._ids += [xxh3_64_intdigest(r.id.encode()) if r.id else 0 for r in reviews]
+        self._texts += [xxh3_64_intdigest(r.text.encode()) if r.id else 0 for r in reviews]
+        tags = np.zeros(len(codes), np.uint16) if tags is None else tags
+        self._batches.append((places, times, codes, tags))
 
     def drain(self, now: float) -> list[dict[int, bytes]]:
         """Rounds of tallies by partition. Each round must be confirmed before the next is sent."""
         rounds: dict[int, dict[int, bytes]] = defaultdict(dict)
         if self._brands:
             rows, stamps = self._rows(now)
-            names, brands = list(self._numbers), np.array(self._brands)
-            targets = (brand_hashes(names) % self._partitions)[brands]
+            names, keys = list(self._numbers), list(map(brand_key, self._numbers))
+            first_spelling: dict[str, int] = {}
+            brands = np.array([*map(first_spelling.setdefault, keys, itertools.count())])
+            brands = brands[self._brands]
+            targets = (brand_hashes(keys) % self._partitions)[brands]
             for target in np.flatnonzero(np.bincount(targets)).tolist():
                 own = np.flatnonzero(targets == target)
                 values = _pack(now, names, brands[own], rows.take(own), stamps[own])
@@ -95,21 +135,25 @@ class Tallies:
         return list(rounds.values())
 
     def _rows(self, now: float) -> tuple[Rows, NDArray[np.int64]]:
-        places, times, codes = map(np.concatenate, zip(*self._batches, strict=True))
+        places, times, codes, tags = map(np.concatenate, zip(*self._batches, strict=True))
         partitions, offsets, stamps = places.T
-        keys = np.array(self._keys, np.uint64).astype(np.uint32)
+        ids, texts = np.array(self._ids, np.uint64), np.array(self._texts, np.uint64)
+        keys = (ids + (texts >> 32)).astype(np.uint32)
         rows = np.zeros(len(times), ROW)
         rows["time"] = np.minimum(times, now)  # or the reviews of the next hours would seem late
         rows["partition"], rows["offset"] = partitions, offsets
-        rows["key"] = np.where(keys, keys, (offsets * 65_537 + partitions) * 2_654_435_761)
+        rows["undated"] = times == stamps / 1000
+        rows["id"], rows["tags"] = ids >> 48, tags
+        rows["key"] = np.where(ids, keys, (offsets * 65_537 + partitions) * 2_654_435_761)
         rows["code"] = np.where((times >= EARLIEST) & (times <= now + FUTURE), codes, UNSCORED)
         return rows, stamps
 
     def _start_over(self) -> None:
         self._numbers: dict[str, int] = defaultdict(itertools.count().__next__)
         self._brands: list[int] = []
-        self._keys: list[int] = []
-        self._batches: list[tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.uint8]]] = []
+        self._ids: list[int] = []
+        self._texts: list[int] = []
+        self._batches: list[tuple[np.ndarray, ...]] = []
 
 
 def _pack(
@@ -120,7 +164,7 @@ def _pack(
         present, sizes = np.unique(brands, return_counts=True)
         tally = Tally(
             now,
-            [names[number] for number in present.tolist()],
+            [names[number].strip() for number in present.tolist()],
             sizes.tolist(),
             rows.take(order).tobytes(),
             stamps[order].tobytes(),

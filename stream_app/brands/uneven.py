@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from stream_app.brands.signals import counts_for
 from stream_app.brands.state import PARTITION_BITS
 from stream_app.brands.tally import Rows
 
@@ -21,13 +22,13 @@ def any_missing(partitions: int, rows: Rows) -> bool:
     return partitions.bit_count() > len(np.unique(rows["partition"] % PARTITION_BITS))
 
 
-def is_only_uneven(before: Rows, run: Rows, end: int, missing: bool) -> bool:
+def is_only_uneven(before: Rows, run: Rows, signal: int, missing: bool) -> bool:
     """Whether the partitions that `run` came from account for its share of extreme reviews."""
     missing = missing and len(before) + len(run) >= FEWEST_ROWS
     if len(before) < (FEWEST_ROWS // 2 if missing else 1):
         return missing  # too little to compare with, so wait for the others
     _, partitions = np.unique(np.append(before["partition"], run["partition"]), return_inverse=True)
-    earlier, extreme = partitions[: len(before)], before["code"] == end
+    earlier, extreme = partitions[: len(before)], counts_for(signal, before)
     counts = np.bincount(earlier, minlength=partitions.max() + 1)
     hits = np.bincount(earlier, extreme, len(counts))
     usual = (extreme.sum() + 1) / (len(before) + 2)
@@ -36,25 +37,25 @@ def is_only_uneven(before: Rows, run: Rows, end: int, missing: bool) -> bool:
     if not missing and chi_square < len(counts) + 5 * math.sqrt(2 * len(counts)):
         return False  # all are there and they are alike, so the run is a fair sample
 
-    found = int((run["code"] == end).sum())
+    found = int(counts_for(signal, run).sum())
     expected = ((hits + usual) / (counts + 1))[partitions[len(before) :]].sum()
-    by_share = _surprise(found, expected) + _surprise(len(run) - found, len(run) - expected)
+    by_share = surprise(found, expected) + surprise(len(run) - found, len(run) - expected)
     if found > expected and by_share > CONVINCING:
         return False
-    return not _come_faster(before, run, end)
+    return not _come_faster(before, run, signal)
 
 
-def _come_faster(before: Rows, run: Rows, end: int) -> bool:
+def _come_faster(before: Rows, run: Rows, signal: int) -> bool:
     before = before[before["time"] < run["time"][0]]  # dates may be whole days
     if not len(before) or not (span := np.ptp(before["time"])):
         return False
-    found, earlier = (run["code"] == end).sum(), (before["code"] == end).sum()
+    found, earlier = counts_for(signal, run).sum(), counts_for(signal, before).sum()
     lasted = run["time"][-1] - before["time"][-1]
     expected = (found + earlier) * lasted / (lasted + span)
-    surprise = _surprise(found, expected) + _surprise(earlier, found + earlier - expected)
-    return bool(found > expected and surprise > CONVINCING)
+    by_pace = surprise(found, expected) + surprise(earlier, found + earlier - expected)
+    return bool(found > expected and by_pace > CONVINCING)
 
 
-def _surprise(found: float, expected: float) -> float:
+def surprise(found: float, expected: float) -> float:
     """The log-likelihood ratio of a Poisson count."""
     return (found * math.log(found / expected) if found else 0) - found + expected

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fervor.labels import VERY_NEGATIVE, tag_mask
 from fervor.review import Review
 from stream_app.brands.monitor import Monitor
 from stream_app.brands.tally import Tallies, decode
@@ -18,6 +19,14 @@ def labels(seed, *stretches):
     return np.concatenate([random.choice(3, n, p=[a, b, 1 - a - b]) for n, a, b in shares])
 
 
+def themed(seed, codes, **shares):
+    """Random tags. Each theme is in that share of the very negative reviews: one, or one each."""
+    random, tags = np.random.default_rng(seed), np.zeros(len(codes), np.uint16)
+    for theme, share in shares.items():
+        tags[(random.random(len(codes)) < share) & (codes == VERY_NEGATIVE)] |= tag_mask([theme])
+    return tags
+
+
 class Feed:
     """Hands reviews to a monitor as the scoring stage would, and keeps the tallies and rises."""
 
@@ -26,7 +35,18 @@ class Feed:
         self.tallies, self.rises = [], []
         self.sent = 0
 
-    def send(self, codes, *, times=None, partitions=0, brands="Acme", ids=None, batch=50):
+    def send(
+        self,
+        codes,
+        *,
+        times=None,
+        partitions=0,
+        brands="Acme",
+        ids=None,
+        texts="",
+        tags=0,
+        batch=50,
+    ):
         """By default a review comes each hour, under an id of its own. Returns the new rises."""
         offsets = self.sent + np.arange(len(codes))
         self.sent += len(codes)
@@ -34,11 +54,13 @@ class Feed:
         places = np.stack(np.broadcast_arrays(partitions, offsets, int(NOW) * 1000 + offsets), 1)
         brands = brands if isinstance(brands, list) else [brands] * len(codes)
         ids = [f"r{offset}" for offset in offsets] if ids is None else ids
-        reviews = [Review("", id, brand=brand) for id, brand in zip(ids, brands, strict=True)]
+        texts = texts if isinstance(texts, list) else [texts] * len(codes)
+        reviews = [Review(t, id, brand=b) for t, id, b in zip(texts, ids, brands, strict=True)]
+        codes, tags = np.uint8(codes), np.broadcast_to(np.uint16(tags), len(codes))
         known = len(self.rises)
         for start in range(0, len(codes), batch):
             part, tallies = slice(start, start + batch), Tallies(1)
-            tallies.add(reviews[part], places[part], times[part], np.uint8(codes[part]))
+            tallies.add(reviews[part], places[part], times[part], codes[part], tags[part])
             for sent in tallies.drain(NOW):
                 self.tallies.append(decode(sent[0]))
                 self.rises += self.monitor.add(self.tallies[-1])
@@ -53,6 +75,6 @@ def delays(history, runs):
     brands = [str(n) for n in numbers // length]
     found = np.full(runs, np.inf)
     for rise in Feed().send(codes, times=START + 30.0 * numbers, brands=brands, batch=20_000):
-        if rise.end == 0 and (delay := rise.run["offset"][-1] % length + 1 - history) > 0:
+        if rise.signal == 0 and (delay := rise.run["offset"][-1] % length + 1 - history) > 0:
             found[int(rise.brand)] = min(found[int(rise.brand)], delay)
     return found

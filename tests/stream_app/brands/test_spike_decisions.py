@@ -10,7 +10,7 @@ STEADY, ANGER = (400, 0.1), (60, 0.9)
 
 
 def ends(rises):
-    return [rise.end for rise in rises]
+    return [rise.signal for rise in rises]
 
 
 @pytest.fixture

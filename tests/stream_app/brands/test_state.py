@@ -1,5 +1,3 @@
-import struct
-
 import msgspec
 import numpy as np
 import pytest
@@ -9,45 +7,33 @@ from fervor.labels import NEITHER, VERY_NEGATIVE
 from fervor.review import Review
 from stream_app.brands import monitor, tally
 from stream_app.brands.monitor import Monitor
-from stream_app.brands.state import PAGES
+from stream_app.brands.state import decode_page
 from tests.support.tallies import HOUR, NOW, START, Feed, labels
 
 
 def test_pages_of_different_ages_and_a_replay_give_the_same_state():
     feed, brands = Feed(), [f"Brand {n % 20}" for n in range(8000)]
     feed.send(labels(0, (8000, 0.1)), times=START, brands=brands, batch=500)
-    pages = feed.monitor.save(range(PAGES))
+    pages = feed.monitor.save(0)
     feed.send(labels(1, (8000, 0.1)), times=START, brands=brands, batch=500)
-    pages |= feed.monitor.save(range(0, PAGES, 2))
+    pages[::2] = feed.monitor.save(0)[::2]
 
-    successor = Monitor()
-    for page in pages.items():
-        successor.load(*page)
+    successor = Monitor.of([decode_page(msgspec.msgpack.encode(page)) for page in pages])
     for each in feed.tallies:
         successor.add(each)
     assert successor.brands == feed.monitor.brands
 
 
-def page_of_format(number):
-    """Acme, with 500 reviews of which 50 were very negative, and one more in its window."""
-    state = struct.pack("<20d", NOW, 1, START - HOUR, START, 500, 500, 50, 150, *[0] * 12)
-    window = struct.pack("<dqIHB?", START, 499, 1234, 0, NEITHER, False)
-    page = {"format": number, "brands": {"Acme": [state, window]}, "marks": [[499, 2 * 10**12]]}
-    return msgspec.msgpack.encode(page)
+def test_a_later_format_is_refused():
+    with pytest.raises(FervorError, match="state has format 3"):
+        decode_page(msgspec.msgpack.encode({"format": 3}))
+    with pytest.raises(FervorError, match="tally has format 3"):
+        tally.decode(msgspec.msgpack.encode(tally.Tally(NOW, [], [], b"", b"", format=3)))
 
 
-def test_state_of_format_1_opens():
-    feed = Feed()
-    feed.monitor.load(14, page_of_format(1))
-    assert feed.send(np.full(500, VERY_NEGATIVE)) == []  # the offsets that the page has counted
-    [rise] = feed.send(np.full(20, VERY_NEGATIVE))
-    assert rise.usual == 50 / 501
-    assert rise.before["key"].tolist() == [1234]
-
-
-def test_state_of_a_later_format_is_refused():
-    with pytest.raises(FervorError, match="format 2"):
-        Monitor().load(0, page_of_format(2))
+def test_a_tally_whose_parts_disagree_is_no_tally():
+    with pytest.raises(msgspec.DecodeError):
+        tally.decode(msgspec.msgpack.encode(tally.Tally(NOW, ["Acme"], [2], bytes(29), bytes(8))))
 
 
 def tallies_of(reviews, offsets, stamp, partitions=1):
@@ -93,6 +79,6 @@ def test_many_busy_brands_get_shorter_windows_and_keep_their_history():
     feed.send(codes, times=START, brands=brands, batch=15_000)
     rows = sum(len(window) for _, window in feed.monitor.brands.values()) / tally.ROW.itemsize
     assert rows <= monitor.MAX_ROWS
-    assert max(map(len, feed.monitor.save(range(PAGES)).values())) < 500_000
+    assert max(len(msgspec.msgpack.encode(page)) for page in feed.monitor.save(0)) < 500_000
     [rise] = feed.send(np.full(20, VERY_NEGATIVE), times=START, brands="Brand 7")
     assert rise.usual == pytest.approx(0.1)
