@@ -1,24 +1,17 @@
 """Run benchmarks, and print each one's lines as a Markdown table."""
 
 import importlib
+from pathlib import Path
 
 import click
 
 from benchmarks.peer import Line
 
-NAMES = (
-    "library",
-    "accuracy",
-    "behaviour",
-    "files",
-    "worker",
-    "worker_latency",
-    "worker_scaling",
-    "brands",
-    "brands_cost",
-    "adapting",
-    "training",
-    "plot",
+# Each module that defines `run`.
+NAMES = sorted(
+    path.stem
+    for path in Path(__file__).parent.glob("[a-z]*.py")
+    if "\ndef run(" in path.read_text()
 )
 
 
