@@ -21,6 +21,23 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 DEFAULT_PIPELINE = "en_core_web_sm"
+_WITH_PIPELINES = (
+    "en",
+    "de",
+    "es",
+    "fr",
+    "it",
+    "pt",
+    "nl",
+    "ca",
+    "da",
+    "sv",
+    "nb",
+    "pl",
+    "ro",
+    "ru",
+)
+_LEAST_STOP_WORDS = 33
 ADJECTIVE, ADVERB, UNTAGGED = "A", "R", "X"
 MAX_PASSAGES = 60_000
 READINGS = 3  # of each word, as far as MAX_PASSAGES allows; common words get many more
@@ -96,22 +113,30 @@ def _named(pipeline: str | None) -> str | None:
 
 
 def _pipeline_for(commonest: list[str], pipeline: str | None) -> "Language | None":
+    """The one that was asked for if it fits the words, or else their language's, if installed."""
     untagged = "The lexicons take every word, tagged X, and not only adjectives and adverbs."
-    try:
+    if _named(pipeline):
         nlp = load_pipeline(pipeline)
+        if _fits(str(nlp.lang), commonest):
+            return nlp
+        say(f"The reviews are not in the language of the spaCy pipeline ({nlp.lang}).")
+    language = next((code for code in _WITH_PIPELINES if _fits(code, commonest)), None)
+    if language is None:
+        say(f"Give --spacy-pipeline one for the reviews' language, if there is one. {untagged}")
+        return None
+    try:
+        return load_pipeline(DEFAULT_PIPELINE if language == "en" else f"{language}_core_news_sm")
     except FervorError as error:
-        if _named(pipeline):
-            raise
         say(f"{error} {untagged}")
         return None
-    # About 60 of a language's 100 commonest words are its stop words, and under 10 of another's.
-    if len(commonest) == 100 and len(nlp.Defaults.stop_words.intersection(commonest)) < 15:
-        say(
-            f"The reviews are not in the language of the spaCy pipeline ({nlp.lang}); "
-            f"--spacy-pipeline names another. {untagged}"
-        )
-        return None
-    return nlp
+
+
+def _fits(language: str, commonest: list[str]) -> bool:
+    """About half of a language's 100 commonest words are its stop words, and few of another's."""
+    from spacy.util import get_lang_class
+
+    stop_words = get_lang_class(language).Defaults.stop_words
+    return len(commonest) < 100 or len(stop_words.intersection(commonest)) >= _LEAST_STOP_WORDS
 
 
 def _passages(ids: np.ndarray, wanted: np.ndarray, seed: int) -> Iterator[np.ndarray]:

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy import sparse
 
+from fervor import storage
+from fervor.bundle import Doc2Vec, Ngrams
 from tests.support import needs, rated
 from tests.support.models import random_bundle, random_texts
 from training.corpus import Corpus
@@ -33,16 +38,46 @@ def test_the_kernel_gives_what_jax_gives(with_jax):
 
 
 def test_a_network_learns_to_tell_the_ends(with_jax):
-    from training.network.fitting import Plan, fit, predict
+    from training.network.fitting import Plan, fit, predict, untrained
 
     rng, corpus = np.random.default_rng(0), Corpus.of(*rated.invented(600))
     vocabulary = build_vocabulary(corpus.texts)
     tokens, targets = vocabulary.encode(corpus.texts), corpus.stars[:, None] > np.arange(1, 5)
-    embeddings = rng.normal(0, 0.5, (len(vocabulary), 16))
-    fitted = fit(Plan(16, 5, 15, 0.1), [tokens] * 15, targets, corpus.sources, embeddings, rng)
+    start = untrained(rng.normal(0, 0.5, (len(vocabulary), 16)), 5, 1, rng)
+    fitted = fit(start, Plan(15, 0.1), [tokens] * 15, targets, corpus.sources, rng)
     answers = predict(fitted, tokens, corpus.sources)
     assert average_precision(corpus.stars == 1, -answers[:, 0]) > 0.8
     assert average_precision(corpus.stars == 5, answers[:, 3]) > 0.8
+
+
+def test_students_start_with_their_teachers_answers_under_other_ids(with_jax):
+    from training.network.fitting import Plan
+    from training.network.transfer import Course, Teacher, transfer
+
+    corpus = Corpus.of(*rated.invented(300))
+    extractor = storage.load()[0].first.extractor
+    teacher, known = Teacher.of(extractor, corpus), extractor.vocabulary.words
+
+    def course(corpus):
+        vocabulary = build_vocabulary(corpus.texts, min_count=1)
+        same = [known.index(word) if word in known else 0 for word in vocabulary.words]
+        links = sparse.eye_array(len(known), format="csr")[same]
+        return Course(vocabulary, links, corpus, teacher.probabilities(corpus), teacher.source_bias)
+
+    courses = [course(corpus.sample(20, seed=0)), course(corpus)]
+    still = Plan(1, word_dropout=0, rate=0, embedding_rate=0)
+    _, (network, _) = transfer(teacher, courses, still, np.random.default_rng(0))
+    words = len(courses[1].vocabulary)
+    student = replace(
+        extractor,
+        vocabulary=courses[1].vocabulary,
+        word_classes=extractor.word_classes[:words],
+        ngrams=Ngrams(np.array([[1, 2]], np.int32)),
+        doc2vec=Doc2Vec(np.zeros((words, 100), np.float16), np.ones(words, np.float32)),
+        network=network,
+    )
+    expected, found = (extract(each, corpus.texts).network for each in (extractor, student))
+    assert np.abs(found - expected).mean() < 0.05 * expected.std()
 
 
 def test_batches_hold_every_text_once():
@@ -55,7 +90,8 @@ def test_batches_hold_every_text_once():
     assert rows[rows >= 0].tolist() == order.tolist()
 
 
-def test_synthetic_reviews_have_every_slot_filled_and_every_star():
-    corpus = synthetic_reviews(2000, np.random.default_rng(0))
+@pytest.mark.parametrize("language", ["en", "de", "es", "fr", "it"])
+def test_synthetic_reviews_have_every_slot_filled_and_every_star(language):
+    corpus = synthetic_reviews(5000, np.random.default_rng(0), language)
     assert not [text for text in corpus.texts if "<" in text or "\n" in text]
     assert set(corpus.stars) == {1, 2, 3, 4, 5}

@@ -1,5 +1,6 @@
 import random
 import string
+from unittest.mock import Mock
 
 import pytest
 import spacy
@@ -46,3 +47,12 @@ def test_a_pipeline_for_another_language_is_not_used(tmp_path, capsys):
     words = ["".join(rng.sample(string.ascii_lowercase, 6)) for _ in range(150)]
     assert tag([" ".join(words)], str(tmp_path))[words[0]] == Term(words[0], "X")
     assert "not in the language" in capsys.readouterr().err
+
+
+def test_the_advice_names_a_pipeline_of_the_reviews_language(monkeypatch, capsys):
+    monkeypatch.delenv("FERVOR_SPACY_PIPELINE", raising=False)
+    monkeypatch.setattr(spacy, "load", Mock(side_effect=OSError))
+    tag([" ".join(sorted(spacy.blank("es").Defaults.stop_words))], None)
+    advice = capsys.readouterr().err
+    assert "spacy download es_core_news_sm" in advice
+    assert "en_core_web_sm" not in advice

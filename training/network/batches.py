@@ -9,7 +9,7 @@ import numpy as np
 from fervor.features import CASES, UNKNOWN, log_length, place, sentence_end
 from fervor.vocabulary import Tokens
 
-TOKENS, SENTENCES, TEXTS, WORDS = 8192, 768, 176, 2560
+TOKENS, SENTENCES, TEXTS, WORDS = 8192, 768, 176, 3072
 _LONGEST = 1200  # tokens; a longer text is read by its end, where the verdict is
 
 

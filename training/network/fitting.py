@@ -11,35 +11,41 @@ import optax
 
 from fervor.vocabulary import Tokens
 from training.network.batches import PackedTexts, batches
-from training.network.model import MATRICES, Weights, initial_weights, logits
+from training.network.model import EMBEDDING_SPREAD, MATRICES, Weights, initial_weights, logits
 from training.progress import track
 
-RATE, EMBEDDING_RATE, WEIGHT_DECAY, EMBEDDING_SPREAD = 0.003, 0.6, 0.1, 0.5
-# A word seen far fewer times than this stays near its pretrained embedding. Left free, rare
-# words memorise their reviews, and a second epoch gains nothing.
-TRUSTED_COUNT = 30_000
+WEIGHT_DECAY = 0.1
 _CUT_WEIGHTS = np.array([1, 0.5, 0.5, 1], np.float32) / 100  # the two ends matter most
 
 
 class Plan(NamedTuple):
-    embedding_size: int
-    width: int  # of the convolution, in words
     epochs: int
     word_dropout: float
+    rate: float = 0.003
+    embedding_rate: float = 0.6
+    # A word seen far fewer times than this stays near its first embedding. Left free, rare
+    # words memorise their reviews, and a second epoch gains nothing.
+    trusted_count: int = 30_000
 
 
 class Fitted(NamedTuple):
+    """A word's embedding is the sum of some rows, and words that share a row learn together."""
+
     weights: Weights
-    embeddings: jax.Array  # the last row is a text's edge
+    rows: jax.Array
+    parts: jax.Array  # [word, part]: which rows. The last word is a text's edge.
+
+    def embeddings(self, words: np.ndarray) -> jax.Array:
+        return functools.reduce(jnp.add, (self.rows[part] for part in self.parts[words].T))
 
 
 class _State(NamedTuple):
     fitted: Fitted
     moments: optax.OptState
-    squares: jax.Array  # each word's summed squared gradients
+    squares: jax.Array  # each row's summed squared gradients
 
 
-def _optimiser() -> optax.GradientTransformation:
+def optimiser() -> optax.GradientTransformation:
     """Muon for the matrices and Adam for the rest."""
 
     def is_matrix(weights: Weights) -> dict[str, bool]:
@@ -55,29 +61,36 @@ def _optimiser() -> optax.GradientTransformation:
     )
 
 
+def untrained(pretrained: np.ndarray, width: int, sources: int, rng: np.random.Generator) -> Fitted:
+    """Each word's embedding is one row, which starts as `pretrained`'s."""
+    rows = jnp.pad(pretrained * EMBEDDING_SPREAD / pretrained.std(), ((0, 1), (0, 0)))
+    weights = initial_weights(rows.shape[1], width, sources, rng)
+    return Fitted(weights, rows, jnp.arange(len(rows))[:, None])
+
+
 def fit(
+    start: Fitted,
     plan: Plan,
     epochs: list[Tokens],
     targets: np.ndarray,
     sources: np.ndarray,
-    pretrained: np.ndarray,
     rng: np.random.Generator,
 ) -> Fitted:
     """Each epoch is a view of the same texts. `targets` are [text, cut] probabilities."""
-    edge, embeddings = len(pretrained), pretrained[:, : plan.embedding_size]
-    embeddings = embeddings * EMBEDDING_SPREAD / embeddings.std()
-    counts = np.append(np.bincount(epochs[0].ids, minlength=edge), len(targets))
-    paces = jnp.sqrt(counts / (counts + TRUSTED_COUNT))
-    weights = initial_weights(embeddings.shape[1], plan.width, sources.max() + 1, rng)
-    fitted = Fitted(weights, jnp.pad(embeddings, ((0, 1), (0, 0))))
-    state = _State(fitted, _optimiser().init(weights), jnp.zeros(edge + 1))
+    edge, parts = len(start.parts) - 1, np.asarray(start.parts)
+    of_words = np.append(np.bincount(epochs[0].ids, minlength=edge), len(targets))
+    counts = np.bincount(parts.ravel(), of_words.repeat(parts.shape[1]), len(start.rows))
+    paces = plan.embedding_rate * jnp.sqrt(counts / (counts + plan.trusted_count))
+    start = jax.tree.map(jnp.array, start)  # a copy, as each step overwrites its input
+    state = _State(start, optimiser().init(start.weights), jnp.zeros(len(counts)))
     done = 0
     for tokens in track(epochs, f"Training a network for {len(epochs)} epochs"):
         for batch in batches(tokens, rng.permutation(len(tokens)), edge, rng, plan.word_dropout):
             share = done / (len(epochs) * len(tokens))
             rate = min(0.01 + share / 0.02, (1 - share) / 0.8, 1.0)
-            state = _step(state, batch, targets[batch.rows], sources[batch.rows], paces, rate)
-            done += int(np.count_nonzero(batch.rows >= 0))
+            rows = batch.rows
+            state = _step(state, batch, targets[rows], sources[rows], paces, plan.rate, rate)
+            done += int(np.count_nonzero(rows >= 0))
     return state.fitted
 
 
@@ -88,6 +101,7 @@ def _step(
     targets: jax.Array,
     sources: jax.Array,
     paces: jax.Array,
+    pace: float,
     rate: float,
 ) -> _State:
     def loss(weights: Weights, embeddings: jax.Array) -> jax.Array:
@@ -96,23 +110,23 @@ def _step(
             optax.sigmoid_binary_cross_entropy(answers, targets) @ _CUT_WEIGHTS @ (batch.rows >= 0)
         )
 
-    (weights, embeddings), words = state.fitted, batch.words
-    of_weights, of_words = jax.grad(loss, (0, 1))(weights, embeddings[words])
-    updates, moments = _optimiser().update(of_weights, state.moments, weights)
-    weights = jax.tree.map(lambda weight, update: weight - RATE * rate * update, weights, updates)
-    # AdaGrad, on the batch's own words alone.
-    squares = state.squares.at[words].add((of_words**2).mean(axis=1))
-    steps = EMBEDDING_RATE * rate * paces[words] / jnp.sqrt(squares[words] + 1e-7)
-    return _State(
-        Fitted(weights, embeddings.at[words].add(-steps[:, None] * of_words)), moments, squares
-    )
+    weights, rows, parts = state.fitted
+    of_weights, of_words = jax.grad(loss, (0, 1))(weights, state.fitted.embeddings(batch.words))
+    updates, moments = optimiser().update(of_weights, state.moments, weights)
+    weights = jax.tree.map(lambda weight, update: weight - pace * rate * update, weights, updates)
+    # AdaGrad, on the batch's own rows alone.
+    used = parts[batch.words]
+    squares = state.squares.at[used].add((of_words**2).mean(axis=1, keepdims=True))
+    steps = rate * paces[used] / jnp.sqrt(squares[used] + 1e-7)
+    rows = rows.at[used].add(-steps[..., None] * of_words[:, None])
+    return _State(Fitted(weights, rows, parts), moments, squares)
 
 
 def predict(fitted: Fitted, tokens: Tokens, sources: np.ndarray) -> np.ndarray:
     """[text, cut] log-odds, each text's source included."""
 
     def each() -> Iterator[np.ndarray]:
-        edge = len(fitted.embeddings) - 1
+        edge = len(fitted.parts) - 1
         for batch in batches(tokens, np.arange(len(tokens)), edge, np.random.default_rng(0)):
             yield np.asarray(_predict(fitted, batch))[batch.rows >= 0]
 
@@ -121,4 +135,4 @@ def predict(fitted: Fitted, tokens: Tokens, sources: np.ndarray) -> np.ndarray:
 
 @jax.jit
 def _predict(fitted: Fitted, batch: PackedTexts) -> jax.Array:
-    return logits(fitted.weights, fitted.embeddings[batch.words], batch)
+    return logits(fitted.weights, fitted.embeddings(batch.words), batch)

@@ -10,6 +10,7 @@ from fervor.features import ATTENTION_LIMIT, CASES, CHANNELS, HIDDEN
 from training.network.batches import SENTENCES, TEXTS, PackedTexts
 
 CUTS = 4  # it answers "more than 1 star?", and so on to "more than 4?"
+EMBEDDING_SIZE, EMBEDDING_SPREAD = 128, 0.5
 MATRICES = ("filters", "sentence", "text")
 
 Weights = dict[str, jax.Array]
@@ -49,7 +50,7 @@ def outputs(w: Weights, embeddings: jax.Array, batch: PackedTexts) -> jax.Array:
         neighbours = jnp.roll(batch.tokens, width // 2 - position)
         responses += filtered[:, position].at[neighbours].get(mode="promise_in_bounds")
 
-    sentences = _peaks(responses, batch.sentence_of, SENTENCES)[:-1] @ w["sentence"]
+    sentences = peaks(responses, batch.sentence_of, SENTENCES)[:-1] @ w["sentence"]
     lengths = jnp.append(batch.lengths, 0)[batch.text_of, None]
     sentences += batch.places @ w["sentence_place"] + lengths * w["sentence_length"]
     sentences = jax.nn.relu(sentences + w["sentence_bias"])
@@ -57,7 +58,7 @@ def outputs(w: Weights, embeddings: jax.Array, batch: PackedTexts) -> jax.Array:
     attention = jnp.exp(jnp.clip(sentences @ w["attention"], -ATTENTION_LIMIT, ATTENTION_LIMIT))
     per_text = functools.partial(jax.ops.segment_sum, segment_ids=batch.text_of, num_segments=TEXTS)
     attended = per_text(sentences * attention) / (per_text(attention) + 1e-6)
-    pooled = jnp.hstack([attended, _peaks(sentences, batch.text_of, TEXTS)[:-1]])
+    pooled = jnp.hstack([attended, peaks(sentences, batch.text_of, TEXTS)[:-1]])
     return jax.nn.relu(
         pooled @ w["text"] + batch.lengths[:, None] * w["text_length"] + w["text_bias"]
     )
@@ -74,8 +75,8 @@ def _highest(values: jax.Array, groups: jax.Array, count: int) -> jax.Array:
 
 
 def _forward(values: jax.Array, groups: jax.Array, count: int) -> tuple:
-    peaks = _highest(values, groups, count)
-    return peaks, (values == peaks[groups], groups)
+    highest = _highest(values, groups, count)
+    return highest, (values == highest[groups], groups)
 
 
 def _backward(count: int, saved: tuple, gradient: jax.Array) -> tuple:
@@ -84,5 +85,5 @@ def _backward(count: int, saved: tuple, gradient: jax.Array) -> tuple:
 
 
 # JAX's own gradient of a scattered maximum takes several more scatters, to break ties.
-_peaks = jax.custom_vjp(_highest, nondiff_argnums=(2,))
-_peaks.defvjp(_forward, _backward)
+peaks = jax.custom_vjp(_highest, nondiff_argnums=(2,))
+peaks.defvjp(_forward, _backward)

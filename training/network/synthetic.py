@@ -7,21 +7,34 @@ the network how words combine: "not great", "could not be happier", "X was bad, 
 import re
 import tomllib
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from training.corpus import Corpus
 
+T = TypeVar("T")
+
 _SLOT = re.compile(r"<(\w+)>")
+_WITH_FULL_STOP = 0.6  # people often leave the last one out
 
 
-def synthetic_reviews(count: int, rng: np.random.Generator) -> Corpus:
-    book = tomllib.loads(Path(__file__).with_name("synthetic.toml").read_text(encoding="utf-8"))
-    slots = {name: choices.strip().split("|") for name, choices in book["slots"].items()}
+def synthetic_reviews(count: int, rng: np.random.Generator, language: str = "en") -> Corpus:
+    book = _read("others") | _read(language)
+    slots = {name: choices.split("|") for name, choices in book["slots"].items()}
+
+    def pick(choices: list[T]) -> T:
+        return choices[rng.integers(len(choices))]
 
     def fill(pattern: str) -> str:
-        return _SLOT.sub(lambda slot: fill(rng.choice(slots[slot[1]]).strip()), pattern)
+        return _SLOT.sub(lambda slot: fill(pick(slots[slot[1]]).strip()), pattern)
 
-    kinds = rng.choice(book["kind"], count)
-    texts = [fill(rng.choice(kind["patterns"])) for kind in kinds]
-    return Corpus.of(texts, [rng.choice(kind["stars"]) for kind in kinds], name="synthetic")
+    kinds = [pick(book["kind"]) for _ in range(count)]
+    texts = [fill(pick(kind["patterns"])) for kind in kinds]
+    texts = [text if rng.random() < _WITH_FULL_STOP else text.removesuffix(".") for text in texts]
+    return Corpus.of(texts, [pick(kind["stars"]) for kind in kinds], name="synthetic")
+
+
+def _read(name: str) -> dict:
+    path = Path(__file__).with_name("patterns") / f"{name}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))

@@ -5,13 +5,12 @@ joint fit would learn to trust nothing else. So the groups are weighed on review
 them has seen. All of it is linear, and folds into one layer.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 
-from fervor.bundle import LastLayer
 from training.corpus import Corpus
 from training.features import FeatureRows
 from training.scaling import platt, standardiser
@@ -65,18 +64,26 @@ def _fit(
 
 
 def blend(
-    blank: LastLayer, directions: Directions, rows: FeatureRows, held_out: Corpus
-) -> LastLayer:
-    """The layer that weighs the groups' answers best, calibrated on all sources as one stream."""
-    answers = np.hstack([getattr(rows, group) @ along for group, along in directions.items()])
-    mixture = _fit(_regression(), answers - answers.mean(axis=0), held_out)
-    bias = np.zeros(2, np.float32)
+    directions: Sequence[Directions], rows: Sequence[FeatureRows], held_out: Corpus
+) -> list[dict[str, np.ndarray]]:
+    """For each model, the last layer's weights that mix its groups' answers best.
+
+    Models that were trained alike share one mixture, which needs fewer reviews from each.
+    `held_out` has their reviews end to end, and they are calibrated on it as one stream.
+    """
+    each = [
+        np.hstack([getattr(features, group) @ along for group, along in own.items()])
+        for own, features in zip(directions, rows, strict=True)
+    ]
+    answers = np.vstack([own - own.mean(axis=0) for own in each])
+    mixture, bias = _fit(_regression(), answers, held_out), np.zeros(2)
     for end, truth in enumerate(held_out.ends.T):
         slope, bias[end] = platt(answers @ mixture[:, end], truth, c=100)
         mixture[:, end] *= slope
-    shares = np.split(mixture, np.cumsum([along.shape[1] for along in directions.values()]))
-    weights = {
-        group: (along @ share).astype(np.float32)
-        for (group, along), share in zip(directions.items(), shares, strict=False)
-    }
-    return replace(blank, bias=bias, **weights)
+    shares = np.split(mixture, np.cumsum([along.shape[1] for along in directions[0].values()]))
+    layers = [
+        {group: along @ share for (group, along), share in zip(own.items(), shares, strict=False)}
+        | {"bias": bias - said.mean(axis=0) @ mixture}
+        for own, said in zip(directions, each, strict=True)
+    ]
+    return [{name: part.astype(np.float32) for name, part in layer.items()} for layer in layers]

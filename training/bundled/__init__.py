@@ -1,0 +1,1 @@
+"""How the bundled model is made. `python -m training.bundled` makes it again."""
