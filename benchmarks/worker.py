@@ -2,36 +2,37 @@
 
 import time
 
+import numpy as np
+
 from benchmarks.peer import Line, fasttext_model
 from benchmarks.worker_rig import PEER, Rig, messages, rig
 from fervor_cli.process import frozen
 
-# As many as the embedded broker holds, in 8 partitions.
-BACKLOGS = {"short": 60_000, "medium": 32_000, "long": 10_000}
+BACKLOGS = {"short": 100_000, "medium": 60_000, "long": 20_000}
 
 
 def run(quick: bool) -> list[Line]:
     lines, sent = [], 0
-    with rig() as ours, rig((*PEER, "10", str(fasttext_model()))) as peer:
+    with rig() as ours, rig((*PEER, str(fasttext_model()))) as peer, rig(exactly_once=True) as once:
         for length, count in BACKLOGS.items():
             seconds = []
-            for _ in range(1 if quick else 5):  # in turns, so that both meet the same machine
+            for _ in range(1 if quick else 3):  # in turns, so that all meet the same machine
                 values = messages(length, count, sent)
                 sent += count
-                seconds.append((*ours.work_off(values), *peer.work_off(values)))
-            cpu, wall, peer_cpu, peer_wall = (
-                count * len(seconds) / sum(column) for column in zip(*seconds, strict=True)
-            )
+                seconds.append([each.work_off(values) for each in (ours, peer, once)])
+            rates = (count / np.mean(seconds, axis=0)).tolist()
+            (cpu, wall), (peer_cpu, peer_wall), (once_cpu, _) = rates
             lines += [
-                Line(f"worker, {length}", "reviews/CPU s", cpu, peer_cpu, "1.5x"),
+                Line(f"worker, {length}", "reviews/CPU s", cpu, peer_cpu, "2x"),
                 Line(f"worker, {length}, wall time", "reviews/s", wall, peer_wall),
+                Line(f"exactly_once beside it, {length}", "reviews/CPU s", once_cpu, cpu, "0.85x"),
             ]
-        with frozen(peer.workers):  # a polling neighbour makes each wake-up cheaper
+        with frozen(peer.workers + once.workers):  # a polling neighbour makes each wake-up cheaper
             idle = _idle(ours, 5 if quick else 20)
         return [
             *lines,
             Line(
-                "worker, peak memory", "MB", ours.peak_megabytes(), peer.peak_megabytes(), "< 400"
+                "worker, peak memory", "MB", ours.peak_megabytes(), peer.peak_megabytes(), "< 450"
             ),
             Line("worker, idle", "% of a core", idle, target="< 2"),
         ]

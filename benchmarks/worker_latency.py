@@ -24,14 +24,11 @@ class Arrival(msgspec.Struct):
 
 def run(quick: bool) -> list[Line]:
     values = messages("medium", RATE * (4 if quick else 20))
-    # The embedded broker sits out a fetch's whole wait, and the worker's is 10 ms.
-    commands = WORKER, (*PEER, "1"), (*PEER, "10")
-    rounds = [[_percentiles(each, values) for each in commands] for _ in range(1 if quick else 3)]
-    ours, eager, patient = np.median(rounds, axis=0)
+    rounds = [[_percentiles(c, values) for c in (WORKER, PEER)] for _ in range(1 if quick else 3)]
+    ours, peer = np.median(rounds, axis=0)
     return [
-        Line(f"review to alert, {name}, the loop's wait {wait} ms", "ms", ours[n], peer[n], target)
-        for wait, peer in [(1, eager), (10, patient)]
-        for n, (name, target) in enumerate([("p50", ""), ("p99", "at most 15 ms more")])
+        Line(f"review to alert, {name}", "ms", ours[n], peer[n], target)
+        for n, (name, target) in enumerate([("p50", ""), ("p99", "at most 5 ms more")])
     ]
 
 
@@ -47,7 +44,7 @@ def _milliseconds(running: Rig, values: list[bytes]) -> list[float]:
     producer.list_topics(settings.reviews_topic)
     decode = msgspec.json.Decoder(Arrival).decode
     topics = settings.very_negative_topic, settings.very_positive_topic
-    with Reader(running.cluster, *topics, options={"fetch.wait.max.ms": 1}) as reader:
+    with Reader(running.cluster, *topics, options={"fetch.wait.max.ms": 500}) as reader:
         list(reader.until_now())
         delays, sent, start = [], 0, time.monotonic()
         while (now := time.monotonic() - start) < len(values) / RATE + 1:

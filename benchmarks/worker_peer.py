@@ -1,6 +1,6 @@
 """The worker's peers: a bare batch loop with `json` and fastText, and one that only passes on.
 
-FERVOR_BROKER=ADDRESS python -m benchmarks.worker_peer FETCH_WAIT_MS [FASTTEXT_MODEL]
+python -m benchmarks.worker_peer [FASTTEXT_MODEL], with a worker's variables
 """
 
 import json
@@ -12,10 +12,11 @@ from confluent_kafka import Consumer, Producer
 
 from benchmarks.peer import for_fasttext
 
-TOPICS = {"__label__1": "alerts.very-negative", "__label__5": "alerts.very-positive"}
+NEGATIVE, POSITIVE = (os.environ[f"FERVOR_VERY_{end}_TOPIC"] for end in ("NEGATIVE", "POSITIVE"))
+TOPICS = {"__label__1": NEGATIVE, "__label__5": POSITIVE}
 
 
-def main(fetch_wait: str, model_path: str | None = None) -> None:
+def main(model_path: str | None = None) -> None:
     import fasttext
 
     model = fasttext.load_model(model_path) if model_path else None
@@ -24,14 +25,13 @@ def main(fetch_wait: str, model_path: str | None = None) -> None:
     consumer = Consumer(
         connection
         | {
-            "group.id": "fervor",
+            "group.id": os.environ["FERVOR_GROUP"],
             "auto.offset.reset": "earliest",
             "enable.auto.commit": False,
-            "fetch.wait.max.ms": fetch_wait,
             "fetch.queue.backoff.ms": 10,
         }
     )
-    consumer.subscribe(["reviews"])
+    consumer.subscribe([os.environ["FERVOR_REVIEWS_TOPIC"]])
     while True:
         if (first := consumer.poll(1)) is None:
             continue
@@ -47,7 +47,7 @@ def main(fetch_wait: str, model_path: str | None = None) -> None:
                     producer.produce(TOPICS[label], json.dumps(alert), review["brand"])
         else:
             for message in messages:
-                producer.produce("alerts.very-positive", b'{"review":%s}' % message.value())
+                producer.produce(POSITIVE, b'{"review":%s}' % message.value())
         producer.flush()
         consumer.commit(asynchronous=True)
 

@@ -1,13 +1,21 @@
-"""Workers, or their peer, as processes on an embedded broker of their own. Linux only."""
+"""Workers, or their peer, as processes on Apache Kafka. Linux only.
 
+The broker is the one that FERVOR_TEST_BROKER names, or else one of the run's own.
+"""
+
+import atexit
 import contextlib
 import dataclasses
+import functools
 import json
+import os
 import random
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,14 +23,14 @@ from typing import Any
 from confluent_kafka import TopicPartition
 
 from benchmarks.peer import reviews, stars
+from fervor_cli.local_kafka.cluster import LocalKafka
 from fervor_cli.process import WORKER, WorkerProcess, free_port, frozen
 from stream_app.kafka.cluster import Cluster
-from stream_app.kafka.embedded import EmbeddedBroker
 from stream_app.kafka.feed import publish
 from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
 from stream_app.kafka.topics import all_topics
-from stream_app.settings import Settings
+from stream_app.settings import FIELDS, Settings
 
 PEER = (sys.executable, "-m", "benchmarks.worker_peer")
 
@@ -63,10 +71,7 @@ class Rig:
         return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     def work_off(self, values: list[bytes]) -> tuple[float, float]:
-        """The CPU seconds that a backlog takes, and the wall seconds to its last alert.
-
-        It must fit the broker.
-        """
+        """The CPU seconds that a backlog takes, and the wall seconds to its last alert."""
         with frozen(self.workers):
             publish(self.cluster, values)
             ends = self.progress.ends()
@@ -74,7 +79,7 @@ class Rig:
         while not self.progress.reached(ends):
             for worker in self.workers:
                 worker.check_running()
-            time.sleep(0.05)
+            time.sleep(0.1)
         while True:  # brand monitoring comes after the commit, and counts too
             before = self.cpu_seconds()
             time.sleep(0.3)
@@ -85,9 +90,18 @@ class Rig:
         """When it was produced, in epoch seconds. The commit comes later, on a timer."""
         with Reader(self.cluster, self.cluster.settings.very_positive_topic) as reader:
             spans = reader.spans().items()
-            lasts = [TopicPartition(*place, end - 1) for place, (_, end) in spans if end]
-            reader.consumer.assign(lasts)
-            return max(m.timestamp()[1] for m in reader.consumer.consume(len(lasts), 60)) / 1000
+            reader.consumer.assign([TopicPartition(*p, max(end - 9, 0)) for p, (_, end) in spans])
+            return max(message.timestamp()[1] for message in reader.until_now()) / 1000
+
+
+@functools.cache
+def broker() -> str:
+    if address := os.environ.get("FERVOR_TEST_BROKER"):
+        return address
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    return stack.enter_context(LocalKafka(folder)).address
 
 
 @contextlib.contextmanager
@@ -97,9 +111,12 @@ def rig(
     """Workers with default settings but for `changes`, or a peer, once they are at work."""
     with contextlib.ExitStack() as stack:
         log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "log")
-        broker = stack.enter_context(EmbeddedBroker(all_topics(Settings()), partitions))
-        settings = Settings(broker=broker.address, **changes)
+        group = f"benchmark-{uuid.uuid4().hex[:8]}"
+        topics = {n: f"{group}.{f.default}" for n, f in FIELDS.items() if n.endswith("_topic")}
+        settings = Settings(broker(), group=group, partitions=partitions, **topics | changes)
         cluster, started = Cluster(settings), []
+        cluster.create_topics()
+        stack.callback(_delete_topics, cluster)
         for _ in range(workers):
             own = dataclasses.replace(settings, web_port=free_port())
             started.append(WorkerProcess(own, log, command))
@@ -111,3 +128,7 @@ def rig(
         for n in range(2):
             running.work_off(messages("medium", 2000, first_id=-2000 * (n + 1)))
         yield running
+
+
+def _delete_topics(cluster: Cluster) -> None:
+    wait(cluster.admin().delete_topics(list(all_topics(cluster.settings))).values())
