@@ -12,8 +12,8 @@ from stream_app import health
 from stream_app.brands.tally import Tallies
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.topics import tallies_topic
-from stream_app.messages.decode import Decoder, TryAgainLater
-from stream_app.messages.parse import Rejection
+from stream_app.messages.decode import Decoder
+from stream_app.messages.parse import Rejection, TryAgainLater
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch, Outcome, score_batch, warm_up
 from stream_app.scoring.consumer import MAX_BATCH, ReviewConsumer
@@ -103,7 +103,8 @@ class Stage:
             if rejection
         ]
         self._producer.deliver(outgoing)
-        self._tallies.add(outcome.reviews, outcome.places, outcome.times, outcome.scores.codes)
+        scores = outcome.scores
+        self._tallies.add(outcome.reviews, outcome.places, outcome.times, scores.codes, scores.tags)
         self._models.remember(outcome.reviews)
         metrics.record(outcome, time.time())
 
