@@ -37,6 +37,7 @@ COMMANDS = (
 EXTRAS = {
     "train": {"gensim", "matplotlib", "scipy", "sklearn", "spacy", "threadpoolctl"},
     "network": {
+        "ctranslate2",
         "huggingface_hub",
         "jax",
         "onnx",
