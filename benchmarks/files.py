@@ -6,13 +6,18 @@ import json
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews
+import pyarrow as pa
+from pyarrow.parquet import ParquetWriter
+
+from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews, stars
 
 FERVOR = [sys.executable, "-m", "fervor_cli"]
 PEER = [sys.executable, "-m", "benchmarks.files_peer"]
+FORMATS = ("csv", "jsonl", "parquet")
 FIELDS = ("id", "brand", "time", "rating", "text")
 # A process of its own, as a child's peak memory counts that of the parent that started it.
 TIMER = """
@@ -41,14 +46,14 @@ def run(quick: bool) -> list[Line]:
         ),
     ]
     with tempfile.TemporaryDirectory() as folder:
-        for form, length in itertools.product(("csv", "jsonl"), LENGTHS):
+        for form, length in itertools.product(FORMATS, LENGTHS):
             path = Path(folder, f"reviews.{form}")
             write_file(path, length, rows)
             ours, peer = _score(path), measure([*PEER, model, str(path)])
             name = f"fervor score, {form}, {length}"
-            lines.append(Line(name, "rows/CPU s", rows / ours.cpu, rows / peer.cpu, "2x"))
-            lines.append(Line(name, "rows/s", rows / ours.wall, rows / peer.wall, "2x"))
-        for form, count in itertools.product(("csv", "jsonl"), (rows, 10 * rows)):
+            lines.append(Line(name, "rows/CPU s", rows / ours.cpu, rows / peer.cpu, "3x"))
+            lines.append(Line(name, "rows/s", rows / ours.wall, rows / peer.wall, "3x"))
+        for form, count in itertools.product(FORMATS, (rows, 10 * rows)):
             path = Path(folder, f"reviews.{form}")
             write_file(path, "short", count)
             name = f"fervor score, {form}, {count:,} rows"
@@ -58,14 +63,24 @@ def run(quick: bool) -> list[Line]:
 
 def write_file(path: Path, length: str, count: int) -> None:
     rows = (
-        (f"r{n}", r.get("brand", "Acme"), r.get("time", "2024-03-05"), r["rating"], r["text"])
+        (f"r{n}", r.get("brand", "Acme"), _time(n), stars(r), r["text"])
         for n, r in enumerate(reviews(length, count))
     )
+    if path.suffix == ".parquet":
+        kinds = [pa.string(), pa.string(), pa.timestamp("us", "UTC"), pa.int64(), pa.string()]
+        with ParquetWriter(path, schema := pa.schema(zip(FIELDS, kinds, strict=True))) as file:
+            while group := list(itertools.islice(rows, 100_000)):
+                file.write_table(pa.table(list(zip(*group, strict=True)), FIELDS).cast(schema))
+        return
     with path.open("w", encoding="utf-8", newline="") as file:
         if path.suffix == ".csv":
             csv.writer(file).writerows(itertools.chain([FIELDS], rows))
         else:
             file.writelines(json.dumps(dict(zip(FIELDS, row, strict=True))) + "\n" for row in rows)
+
+
+def _time(row: int) -> str:
+    return datetime.fromtimestamp(1_700_000_000 + 7 * row, UTC).isoformat()
 
 
 def measure(command: list[str]) -> Cost:

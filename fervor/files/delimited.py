@@ -126,7 +126,8 @@ class Parser:
         mark = re.escape(self.separator[0])
         for place, cells in enumerate(table.columns):
             # The cells to its left would start a later line, and those to its right end the first.
-            shape = rf"\n[^\n{mark}]*{mark}[^ ]" if place else rf"^[^\n]*{mark}[^ ][^\n]*\n"
+            left = rf"\n(?:(?:[^ \n{mark}][^\n{mark}]*)?{mark}){{{min(place, 5)}}}(?:[^ ]|$)"
+            shape = left if place else rf"^[^\n]*{mark}[^ ][^\n]*\n"
             if (suspects := pc.match_substring_regex(cells, shape)).true_count:
                 rows = zip(*map(to_list, table.filter(suspects).columns), strict=True)
                 if any(self._merged_rows(list(row)) for row in rows):

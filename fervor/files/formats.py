@@ -3,13 +3,11 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fervor.errors import FervorError
 from fervor.files.body import only_reviews
@@ -18,7 +16,7 @@ from fervor.files.layout import Layout, Tell, tell_nobody
 from fervor.files.nesting import reviews_inside
 from fervor.files.records import Records, read_json, records
 from fervor.files.stream import BLOCK, end_of_lines, open_bytes, parse_blocks, utf8_blocks
-from fervor.files.table import ROWS, Table, strings
+from fervor.files.table import ROWS, Table, as_strings, strings
 from fervor.files.workbook import read_workbook
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -83,15 +81,7 @@ class ParquetBatch:
         return len(self.typed)
 
     def __getitem__(self, name: str) -> pa.Array:
-        column = self.typed[self.column_names.index(name)].combine_chunks()
-        if pa.types.is_floating(column.type):  # as pandas saves whole numbers with gaps
-            column = pc.if_else(pc.is_nan(column), None, column)
-            with suppress(pa.ArrowInvalid):
-                column = column.cast(pa.int64())
-        try:
-            return column.cast(pa.string())
-        except pa.ArrowException:  # lists, and bytes that are not text
-            return strings(column.to_pylist())
+        return as_strings(self.typed[self.column_names.index(name)].combine_chunks())
 
 
 def _read_parquet(file: BinaryIO) -> Iterator[Table]:

@@ -29,15 +29,16 @@ def named_header(rows: Rows, layout: Layout) -> tuple[tuple[int, int], int | Non
     """The row that names the text and the most other roles: its merit, and its index."""
     best, index = (0, 0), None
     for i, row in enumerate(rows):
+        if not any(_names(cell, "text", layout) for cell in row):
+            continue
         roles = {role for role in ROLES for cell in row if _names(cell, role, layout)}
         # In a single column, a review that reads "Comment" is no header.
         set_apart = filled(row) > 1 or i == 0 or not filled(rows[i - 1])
         merit = len(roles), filled(row)
         # A row with a number in it may displace a title, but not a header that is as wide.
         despite_data = len(roles) > 1 and filled(row) > best[1]
-        if "text" not in roles or not set_apart or merit <= best:
-            continue
-        if (despite_data or not _data(row)) and not _in_body(rows, i, layout):
+        plausible = set_apart and (despite_data or not _data(row))
+        if merit > best and plausible and not _in_body(rows, i, layout):
             best, index = merit, i
     return best, index
 

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import Protocol
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 ROWS = 8192  # in a table, for formats that are not read in blocks of bytes
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -42,10 +44,31 @@ def cell(value: object) -> str | None:
 
 
 def strings(values: Sequence[object]) -> pa.Array:
-    try:
+    with suppress(pa.ArrowException, UnicodeError):
         return pa.array(values, pa.string())
-    except (pa.ArrowException, UnicodeError):
-        return pa.array([cell(value) for value in values], pa.string())
+    if set(map(type, values)) <= {int, float, type(None)}:
+        with suppress(pa.ArrowException, OverflowError):
+            return as_strings(pa.array(values))
+    return pa.array([cell(value) for value in values], pa.string())
+
+
+def as_strings(column: pa.Array) -> pa.Array:
+    """As `cell` would write each value, but quickly."""
+    if pa.types.is_timestamp(column.type) and column.type.tz:  # Arrow is slow to write zones
+        in_utc = column.cast(pa.timestamp(column.type.unit)).cast(pa.string())
+        return pc.binary_join_element_wise(in_utc, "Z", "")
+    if pa.types.is_floating(column.type):  # as pandas saves whole numbers with gaps
+        column = pc.if_else(pc.is_nan(column), None, column)
+        with suppress(pa.ArrowInvalid):
+            column = column.cast(pa.int64())
+    with suppress(pa.ArrowException):  # lists, and bytes that are not text
+        written = column.cast(pa.string())
+        if (
+            not pa.types.is_floating(column.type)
+            or not pc.match_substring(written, "e+").true_count
+        ):
+            return written
+    return pa.array(map(cell, column.to_pylist()), pa.string())
 
 
 def from_rows(rows: Sequence[Sequence[object]], names: list[str]) -> Table:

@@ -44,7 +44,7 @@ def score_files(
         names = list(dict.fromkeys(chain(names, _all_names(paths, layout))))
         batches = _tell_of_late_fields(batches, set(names), tell)
     if sys.stderr.isatty() and not file.isatty():  # else the rows show the progress
-        batches = _with_progress_bar(batches, paths)
+        batches = with_progress_bar(batches, paths)
 
     def work(batch: ReviewBatch) -> tuple[Any, np.ndarray]:
         reviews = batch.reviews
@@ -54,13 +54,13 @@ def score_files(
 
     counts = np.zeros(len(LABELS), np.int64)
     with output.writer(form, file, names, explain, bool(layout.brand)) as writer:
-        for rows, codes in _in_threads(work, batches):
+        for rows, codes in in_threads(work, batches):
             writer.write(rows)
             counts += np.bincount(codes, minlength=len(LABELS))
     return dict(zip(LABELS, counts.tolist(), strict=True))
 
 
-def _in_threads(work: Callable[[ReviewBatch], T], batches: Iterable[ReviewBatch]) -> Iterator[T]:
+def in_threads(work: Callable[[ReviewBatch], T], batches: Iterable[ReviewBatch]) -> Iterator[T]:
     """As `Executor.map`, which would read the whole file ahead. The kernel releases the GIL."""
     waiting: deque[Future[T]] = deque()
     with ThreadPoolExecutor(THREADS) as pool:
@@ -88,7 +88,7 @@ def _tell_of_late_fields(
         yield batch
 
 
-def _with_progress_bar(batches: Iterator[ReviewBatch], paths: list[Path]) -> Iterator[ReviewBatch]:
+def with_progress_bar(batches: Iterator[ReviewBatch], paths: list[Path]) -> Iterator[ReviewBatch]:
     from rich.console import Console
     from rich.progress import Progress
 

@@ -18,8 +18,6 @@ from stream_app.settings import Settings
 
 TIMEOUT = 5  # seconds, which is well within the time that the worker may stall
 NO_SUCH_SCHEMA = 40403  # the registry's own code: a 404 without it may be a proxy's
-# Others stay numbers and strings, so that a wild time or id does not cost its review.
-LOGICAL_TYPES = ("date", "decimal")
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
@@ -101,18 +99,23 @@ def _configuration(settings: Settings) -> dict[str, Any]:
 
 
 def _avro_reader(text: str, imports: dict[str, str]) -> Callable[[bytes], Any]:
-    named: dict[str, Any] = {}
-    for part in (*imports.values(), text):
-        schema = fastavro.parse_schema(json.loads(part, object_hook=_plain_type), named)
+    def parse(hook: Callable[[dict], dict]) -> Any:
+        named: dict[str, Any] = {}
+        parts = (json.loads(part, object_hook=hook) for part in (*imports.values(), text))
+        return [fastavro.parse_schema(part, named) for part in parts][-1]
+
+    typed, plain = (
+        parse(dict),
+        parse(lambda node: {k: v for k, v in node.items() if k != "logicalType"}),
+    )
 
     def read(body: bytes) -> Any:
-        record = fastavro.schemaless_reader(stream := io.BytesIO(body), schema, None)
+        try:
+            record = fastavro.schemaless_reader(stream := io.BytesIO(body), typed, None)
+        except (ValueError, OverflowError):  # a wild time or UUID must not cost its review
+            record = fastavro.schemaless_reader(stream := io.BytesIO(body), plain, None)
         if stream.read(1):
             raise ValueError("bytes are left over")
         return record
 
     return read
-
-
-def _plain_type(schema: dict[str, Any]) -> dict[str, Any]:
-    return {k: v for k, v in schema.items() if k != "logicalType" or v in LOGICAL_TYPES}

@@ -45,7 +45,7 @@ class Outcome:
 
 
 def score_batch(batch: MessageBatch, decoder: Decoder, model: Classifier) -> Outcome:
-    reviews, own_times, others = decoder.decode(batch.values)
+    reviews, own_times, others = decoder.decode(batch.values, batch.places[:, 2])
     places = np.delete(batch.places, list(others), axis=0) if others else batch.places
     times = np.array(own_times)
     texts, titles = [r.text for r in reviews], [r.title for r in reviews]

@@ -83,11 +83,10 @@ def test_each_version_of_a_schema_is_read_and_asked_for_once(registry):
 @pytest.mark.parametrize(
     ("logical", "value", "time"),
     [
-        ("timestamp-millis", NOON, NOON.isoformat()),
-        ("timestamp-micros", NOON, NOON.isoformat()),
+        ("timestamp-millis", NOON, "2024-05-01T12:00:00Z"),
+        ("timestamp-micros", NOON, "2024-05-01T12:00:00Z"),
         ("timestamp-nanos", int(NOON.timestamp()) * 10**9, NOON.isoformat()),
         ("date", date(2024, 5, 1), "2024-05-01T00:00:00+00:00"),
-        ("timestamp-millis", -(2**62), None),
     ],
 )
 def test_logical_types(registry, logical, value, time):
@@ -99,6 +98,12 @@ def test_logical_types(registry, logical, value, time):
     value = avro(registry, schema, {"text": "Hi", "time": value, "rating": Decimal("4.5")})
     (review,), _ = decoded(registry, [value])
     assert (review.get("time"), review["rating"]) == (time, 4.5)
+
+
+def test_a_wild_time_does_not_cost_its_review(registry):
+    schema = record(text="string", time={"type": "long", "logicalType": "timestamp-millis"})
+    value = avro(registry, schema, {"text": "Hi", "time": -(2**62)})
+    assert decoded(registry, [value]) == ([{"text": "Hi"}], {})
 
 
 def test_a_debezium_envelope_that_refers_to_its_row(registry):
