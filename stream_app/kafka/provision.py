@@ -1,5 +1,6 @@
 """What a worker makes sure of at its start: its topics, their policies, and its rights."""
 
+import contextlib
 import logging
 from collections.abc import Iterator
 
@@ -16,7 +17,7 @@ from confluent_kafka.admin import (
 
 from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster
-from stream_app.kafka.topics import all_topics, brand_state_topic, topic_rights
+from stream_app.kafka.topics import all_topics, brand_state_topic, topic_rights, written_topics
 from stream_app.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -29,12 +30,7 @@ def provision(cluster: Cluster) -> None:
     settings, admin = cluster.settings, cluster.admin()
     if lacking := [*_lacking_on_topics(settings, admin), *_lacking_on_groups(settings, admin)]:
         raise FervorError(f"Kafka's ACLs must also allow this user: {'; '.join(lacking)}.")
-    for topic in sorted(all_topics(settings).keys() - {settings.reviews_topic}):
-        try:
-            config = cluster.topic_config(topic)
-        except KafkaException as error:
-            log.warning("Cannot check %s without DescribeConfigs: %s", topic, error.args[0].str())
-            continue
+    for topic, config in _configs(cluster).items():
         if topic == brand_state_topic(settings):
             _keep_compacted(admin, topic, config, all_topics(settings)[topic])
         elif "compact" in str(config["cleanup.policy"].value):
@@ -42,6 +38,17 @@ def provision(cluster: Cluster) -> None:
                 f"The topic {topic} is compacted, so Kafka would drop all but each brand's last "
                 "message. Set its cleanup.policy to delete."
             )
+
+
+def _configs(cluster: Cluster) -> dict[str, dict[str, ConfigEntry]]:
+    """Of the topics that the worker writes, as far as it may see them."""
+    written, configs = written_topics(cluster.settings), {}
+    for topic in written:
+        with contextlib.suppress(KafkaException):
+            configs[topic] = cluster.topic_config(topic)
+    if hidden := ", ".join(topic for topic in written if topic not in configs):
+        log.warning("Cannot check the policies of %s. Allow this user DescribeConfigs.", hidden)
+    return configs
 
 
 def _lacking_on_topics(settings: Settings, admin: AdminClient) -> Iterator[str]:

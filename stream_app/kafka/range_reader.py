@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Container
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress, filterfalse
 from typing import Any, NamedTuple, Self
 
-from confluent_kafka import KafkaError, KafkaException, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
 from stream_app.kafka.cluster import TIMEOUT, Cluster
 
@@ -52,33 +53,36 @@ class RangeReader:
         """By partition, the offset after the last message or transaction marker."""
         return await self._call(self._ends)
 
-    async def read(self, partition: int, start: int, stop: int) -> AsyncIterator[list[Record]]:
-        """What Kafka still has of the messages that were written from `start` up to `stop`."""
+    async def read(
+        self, partition: int, start: int, stop: int, only: Container[int] | None = None
+    ) -> AsyncIterator[list[Record]]:
+        """What Kafka still has of the offsets from `start` up to `stop`, or of `only` those."""
+        wanted = range(start, stop) if only is None else only
         await self._call(self._consumer.assign, [TopicPartition(self._topic, partition, start)])
         heard, ended = time.monotonic(), start >= stop
         while not ended:
-            events = await self._call(self._fetch)
-            if events:
+            messages, ended = await self._call(self._fetch)
+            offsets = list(map(Message.offset, messages))
+            if messages or ended:
                 heard = time.monotonic()
             elif time.monotonic() - heard > 2 * TIMEOUT:
                 raise TimeoutError(f"Kafka does not answer for {self._topic} [{partition}]")
-            ended = any(event.error() or event.offset() >= stop - 1 for event in events)
-            if ended:
+            if ended := ended or bool(messages and messages[-1].offset() >= stop - 1):
                 await self._call(self._consumer.unassign)
             yield [
                 Record(partition, m.offset(), m.timestamp()[1], m.key(), m.value())
-                for m in events
-                if not m.error() and start <= m.offset() < stop
+                for m in compress(messages, map(wanted.__contains__, offsets))
             ]
 
-    def _fetch(self) -> list[Any]:
-        """Messages, and an error for the partition's end: its last offset may be no message's."""
+    def _fetch(self) -> tuple[list[Any], bool]:
+        """Messages, and whether the partition has ended: its last offset may be no message's."""
         first = self._consumer.poll(0.2)
         events = [] if first is None else [first, *self._consumer.consume(2000, 0)]
-        for error in filter(None, (event.error() for event in events)):
+        errors = list(filter(None, map(Message.error, events)))
+        for error in errors:
             if error.code() != KafkaError._PARTITION_EOF:
                 raise KafkaException(error)
-        return events
+        return list(filterfalse(Message.error, events)), bool(errors)
 
     def _ends(self) -> dict[int, int]:
         partitions = self._consumer.list_topics(self._topic, TIMEOUT).topics[self._topic].partitions

@@ -45,6 +45,10 @@ def all_topics(settings: Settings) -> dict[str, dict[str, str]]:
     }
 
 
+def written_topics(settings: Settings) -> list[str]:
+    return [topic for topic in all_topics(settings) if topic != settings.reviews_topic]
+
+
 def topic_rights(settings: Settings) -> dict[str, tuple[str, ...]]:
     """The ACL operations that a worker needs on each topic."""
     return dict.fromkeys(all_topics(settings), ("Read", "Write")) | {

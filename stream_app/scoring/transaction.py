@@ -10,7 +10,7 @@ from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
 
 from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster
-from stream_app.kafka.topics import all_topics
+from stream_app.kafka.topics import written_topics
 from stream_app.scoring import metrics
 from stream_app.scoring.records import OutgoingRecord
 
@@ -73,7 +73,7 @@ class TransactionalProducer:
             try:
                 self._limits = {
                     topic: int(self._cluster.topic_config(topic)["max.message.bytes"].value or 0)
-                    for topic in all_topics(settings).keys() - {settings.reviews_topic}
+                    for topic in written_topics(settings)
                 }
                 self._producer = self._new_producer()
                 self._producer.init_transactions(3 * TIMEOUT)

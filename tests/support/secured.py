@@ -18,6 +18,7 @@ from confluent_kafka.admin import (
 )
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
+from jwt.algorithms import RSAAlgorithm
 
 from fervor_cli.local_kafka.cluster import LocalKafka
 from fervor_cli.process import free_port
@@ -35,12 +36,13 @@ class OAuthServer(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Grants)
-        self.key = rsa.generate_private_key(65537, 2048)
+        self._private = rsa.generate_private_key(65537, 2048)
+        self.key = jwt.PyJWK(RSAAlgorithm.to_jwk(self._private, as_dict=True))
         self.url = f"http://127.0.0.1:{self.server_port}/token"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def key_set(self):
-        key = jwt.algorithms.RSAAlgorithm.to_jwk(self.key.public_key(), as_dict=True)
+        key = RSAAlgorithm.to_jwk(self._private.public_key(), as_dict=True)
         return json.dumps({"keys": [key | {"kid": "1"}]})
 
 
@@ -55,6 +57,7 @@ class Grants(BaseHTTPRequestHandler):
         claims = {"sub": USER, "aud": "kafka", "iat": now, "exp": now + TOKEN_LIFE}
         token = jwt.encode(claims, self.server.key, "RS256", {"kid": "1"})
         self.send_response(200)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"access_token": token, "expires_in": TOKEN_LIFE}).encode())
 
@@ -85,7 +88,7 @@ class SecuredKafka:
             "ssl.keystore.location": self._key_store(folder, "127.0.0.1"),
             "listener.name.misnamed.ssl.keystore.location": self._key_store(folder, "other.test"),
             "listener.name.mutual.ssl.client.auth": "required",
-            "ssl.principal.mapping.rules": f"RULE:.*/{USER}/",
+            "ssl.principal.mapping.rules": f"RULE:^.+$/{USER}/",
             "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
             f"{sasl}.plain.sasl.jaas.config": f"{MODULES}.plain.PlainLoginModule required "
             f'user_{USER}="{PASSWORD}";',
