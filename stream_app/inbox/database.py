@@ -1,0 +1,154 @@
+"""The connection to SQLite or PostgreSQL, brought up to this release's format on first use."""
+
+import contextlib
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from fervor.errors import FervorError
+from stream_app.inbox.tables import state
+
+PATIENCE = 20  # seconds to wait for a lock
+SQLITE_SESSION = (
+    "PRAGMA journal_mode = WAL",  # readers and the writer do not wait for each other
+    "PRAGMA secure_delete = ON",
+    "PRAGMA cache_size = -8000",
+)
+POSTGRESQL_SESSION = (
+    f"SET idle_in_transaction_session_timeout = '{PATIENCE}s'",  # a frozen worker loses its lock
+    "SET plan_cache_mode = force_custom_plan",  # the best plan depends on the word searched for
+    "SET jit = off",
+)
+
+
+class Database:
+    """`location` is a SQLite file or a PostgreSQL URL. With None, it ends with the process."""
+
+    def __init__(self, location: str | None) -> None:
+        self.temporary = location is None
+        self._engine = (
+            _postgresql(location) if location and "://" in location else _sqlite(location)
+        )
+        self._migrating = threading.Lock()
+        self._migrated = False
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """Raises FervorError, with the cause, if the database cannot be used."""
+        try:
+            with self._migrating:
+                if not self._migrated:
+                    _migrate(self._engine)
+                    self._migrated = True
+            with self._engine.begin() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]  # further lines may quote a review
+            raise FervorError(f"The inbox's database cannot be used: {cause}") from None
+        except sa.exc.TimeoutError:
+            raise FervorError("The inbox's database is too busy.") from None
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction, while no other writes."""
+        with self.reading() as connection:
+            connection.execute(state.update().values(turn=state.c.turn))
+            yield connection
+
+
+def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        insert = (sqlite if is_sqlite(connection) else postgresql).insert(table)
+        new = {name: insert.excluded[name] for name in rows[0] if not table.c[name].primary_key}
+        key = list(table.primary_key)
+        connection.execute(insert.on_conflict_do_update(index_elements=key, set_=new), rows)
+
+
+def among(column: sa.ColumnElement[Any], values: Iterable[Any]) -> sa.ColumnElement[bool]:
+    """`in_` for thousands of values, each of which SQLAlchemy would otherwise inspect."""
+    return column.in_(sa.bindparam(None, list(values), expanding=True))
+
+
+def is_sqlite(connection: sa.Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+def _sqlite(location: str | None) -> sa.Engine:
+    # SQLite keeps a database with no name in a file of its own, which only one connection sees.
+    path = Path(location).expanduser().absolute() if location else ""
+    if isinstance(path, Path) and (path.is_dir() or not path.parent.is_dir()):
+        raise FervorError(
+            "The setting database must be a file in a folder that exists, such as inbox.db, or a "
+            "URL such as postgresql://user:password@host/name."
+        )
+    engine = sa.create_engine(
+        "sqlite://",
+        creator=lambda: sqlite3.connect(path, PATIENCE, check_same_thread=False),
+        poolclass=sa.QueuePool,
+        pool_size=5 if location else 1,
+        max_overflow=0,
+        hide_parameters=True,
+    )
+    return _with_session(engine, SQLITE_SESSION)
+
+
+def _postgresql(location: str) -> sa.Engine:
+    try:
+        url = sa.make_url(location)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    if (
+        not url
+        or url.get_backend_name() not in ("postgresql", "postgres")
+        or "@" in (url.host or "")
+    ):
+        raise FervorError(
+            "The setting database must be a SQLite file's path, or a URL such as "
+            "postgresql://user:password@host/name. In a password, write @ as %40."
+        )
+    timeouts = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
+    url = url.set(drivername="postgresql+psycopg", query=timeouts | dict(url.query))
+    try:
+        engine = sa.create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    except ImportError:
+        raise FervorError(
+            "PostgreSQL needs psycopg, from the `postgres` extra. In a clone of Fervor, run "
+            "`uv sync --extra postgres` or `pip install '.[postgres]'`."
+        ) from None
+    return _with_session(engine, POSTGRESQL_SESSION)
+
+
+def _with_session(engine: sa.Engine, statements: Sequence[str]) -> sa.Engine:
+    @sa.event.listens_for(engine, "connect")
+    def set_up(connection: Any, record: Any) -> None:
+        for statement in statements:
+            connection.execute(statement)
+        connection.commit()
+
+    return engine
+
+
+def _migrate(engine: sa.Engine) -> None:
+    """In one transaction and under a lock, as several workers may start together."""
+    from alembic import command, config, util  # slow to import, and many workers never need it
+
+    with engine.begin() as connection:
+        lock = "BEGIN IMMEDIATE" if is_sqlite(connection) else "SELECT pg_advisory_xact_lock(6066)"
+        connection.exec_driver_sql(lock)
+        scripts = config.Config(attributes={"connection": connection})
+        scripts.set_main_option("script_location", "stream_app.inbox:migrations")
+        try:
+            command.upgrade(scripts, "head")
+        except util.CommandError as error:
+            raise FervorError(
+                "The inbox's database was written by a later release, or by another program. Run "
+                f"that release, or give the inbox a database of its own. ({error})"
+            ) from None

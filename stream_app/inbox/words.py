@@ -1,0 +1,40 @@
+"""The index for searching: FTS5 in SQLite, and a tsvector in PostgreSQL. Both stem English."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+
+from stream_app.inbox.database import is_sqlite
+
+table = sa.table("words", sa.column("rowid", sa.BigInteger), sa.column("body"))
+ACCENTS = re.compile("[\u0300-\u036f]+")
+OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]+")
+ASCII_WORDS = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
+CONFIGURATION: sa.ColumnElement[str] = sa.literal_column("'fervor'")
+
+
+def plain(text: str) -> str:
+    """Words between spaces, with no capitals or accents, so that both databases find the same."""
+    if not text.isascii():
+        text = ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+        text = OTHER_PUNCTUATION.sub(" ", text)
+    return text.encode().translate(ASCII_WORDS).decode()
+
+
+def add(connection: sa.Connection, texts: Mapping[int, str]) -> None:
+    """`texts` is by the alert's id."""
+    body: sa.ColumnElement[str] = sa.bindparam("text")
+    if not is_sqlite(connection):
+        body = sa.func.strip(sa.func.to_tsvector(CONFIGURATION, body))
+    rows = [{"rowid": id, "text": plain(text)} for id, text in texts.items()]
+    connection.execute(table.insert().values(body=body), rows)
+
+
+def has_all(connection: sa.Connection, search: str) -> sa.ColumnElement[bool]:
+    if not (words := plain(search).split()):
+        return sa.false()
+    if is_sqlite(connection):
+        return sa.literal_column("words").match(" ".join(f'"{word}"' for word in words))
+    return table.c.body.bool_op("@@")(sa.func.plainto_tsquery(CONFIGURATION, " ".join(words)))
