@@ -11,13 +11,14 @@ from mode import Service, ServiceT
 
 from stream_app import faust_adapter
 from stream_app.brands import agent as brands
+from stream_app.inbox.recorder import Recorder
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.provision import provision
 from stream_app.notify.notifier import Notifier, notifiers
 from stream_app.scoring.models import Models
 from stream_app.scoring.stage import Stage
 from stream_app.settings import Settings, load
-from stream_app.web import health, server
+from stream_app.web import health, inbox, server
 from stream_app.worker import Worker
 
 
@@ -33,9 +34,9 @@ class FervorApp(faust_adapter.App):
         self.configure_client()
         provision(self.cluster)
         models = Models(settings)
-        stage = Stage(self.cluster, models)
-        self._parts: list[Stage | Notifier | Models] = [stage, models]
-        self.web_application.add_routes(health.routes(stage, settings.stall_timeout))
+        stage = self._stage = Stage(self.cluster, models)
+        self._parts: list[Stage | Notifier | Models | Recorder] = [stage, models]
+        self.web_application.add_routes(health.routes(lambda: stage.joined, settings.stall_timeout))
         self.install_services(models)
         # What is loaded by now stays, and a batch's many small objects die without a collection.
         gc.collect()
@@ -49,7 +50,9 @@ class FervorApp(faust_adapter.App):
         """What runs beside the scoring stage, on the streams that it produces."""
         brands.install(self, self.cluster)
         self._parts += notifiers(self.cluster)
-        server.install(self.web_application, self.cluster, lambda: models.current)
+        web, model = self.web_application, lambda: models.current
+        server.install(web, self.cluster.settings, model, self.cluster)
+        self._parts.append(inbox.install(web, self.cluster, model, lambda: self._stage.behind))
 
     def on_init_dependencies(self) -> Iterable[ServiceT]:
         # First, so that scoring never waits for a Table's recovery.
@@ -62,7 +65,7 @@ class Threaded(Service):
 
     logger = logging.getLogger("faust")
 
-    def __init__(self, part: Stage | Notifier | Models, **options: Any) -> None:
+    def __init__(self, part: Stage | Notifier | Models | Recorder, **options: Any) -> None:
         super().__init__(**options)
         self._part = part
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 LIBRARIES = (
     "aiohttp",
     "aiokafka",
+    "alembic",
     "asyncio",
     "faust",
     "httpcore",

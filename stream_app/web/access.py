@@ -1,5 +1,6 @@
-"""Who may see the page, and what a browser may do with it."""
+"""Who may use the inbox and the API, and what a browser may do with them."""
 
+import functools
 import hashlib
 import hmac
 import ipaddress
@@ -9,9 +10,9 @@ from aiohttp.typedefs import Handler, Middleware
 from yarl import URL
 
 OPEN_PATHS = {"/metrics", "/healthz", "/readyz"}
-COOKIE = "fervor"
+COOKIE, COOKIE_SECONDS = "fervor", 30 * 86_400
+POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "private, no-cache",
@@ -32,31 +33,46 @@ def guard(bound_to: str, token: str | None) -> Middleware:
     @web.middleware
     async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
         # Any site can point a name of its own at 127.0.0.1, and have its visitors read this page.
-        if local and not is_loopback(_host(request)):
+        if local and not _names_loopback(request.host):
             raise web.HTTPForbidden(text="This server answers only to localhost and 127.0.0.1.\n")
         if request.path in OPEN_PATHS:
             return await handler(request)
         if not (local or token):
-            raise web.HTTPForbidden(text="Off loopback, the page needs FERVOR_WEB_TOKEN set.\n")
+            raise web.HTTPForbidden(text="Off loopback, this needs FERVOR_WEB_TOKEN set.\n")
         if token and not any(hmac.compare_digest(shown, proof) for shown in _shown(request)):
             raise web.HTTPUnauthorized(
                 text="Open /?token=TOKEN, or send the header Authorization: Bearer TOKEN.\n",
                 headers={"WWW-Authenticate": "Bearer"},
             )
+        if request.method not in ("GET", "HEAD") and _from_another_site(request):
+            raise web.HTTPForbidden(text="A page of another site may not send this request.\n")
         response = await handler(request)
-        response.headers.update(HEADERS)
+        # Only the report, which the page frames, brings a policy of its own.
+        response.headers.extend(HEADERS)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
         if token and "token" in request.query:
-            response.set_cookie(COOKIE, proof.decode(), httponly=True, samesite="Lax")
+            response.set_cookie(
+                COOKIE, proof.decode(), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax"
+            )
         return response
 
     return middleware
 
 
-def _host(request: web.Request) -> str:
+@functools.lru_cache(16)
+def _names_loopback(host_header: str) -> bool:
     try:
-        return URL(f"//{request.host}").host or ""
+        return is_loopback(URL(f"//{host_header}").host or "")
     except ValueError:
-        return ""
+        return False
+
+
+def _from_another_site(request: web.Request) -> bool:
+    """A browser says where a request comes from, in one of two headers. A script sends neither."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site != "same-origin"
+    origin = request.headers.get("Origin")
+    return origin is not None and origin.partition("://")[2] != request.host
 
 
 def _shown(request: web.Request) -> list[bytes]:

@@ -1,14 +1,15 @@
 """/metrics, /healthz and /readyz."""
 
+from collections.abc import Callable
+
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from stream_app import health
 from stream_app.metrics import REGISTRY
-from stream_app.scoring.stage import Stage
 
 
-def routes(stage: Stage, stall_timeout: float) -> list[web.RouteDef]:
+def routes(ready: Callable[[], bool], stall_timeout: float) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.Response:
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
         return web.Response(body=generate_latest(REGISTRY), headers=headers)
@@ -20,7 +21,7 @@ def routes(stage: Stage, stall_timeout: float) -> list[web.RouteDef]:
         return web.Response(text="ok\n")
 
     async def readyz(request: web.Request) -> web.Response:
-        if not stage.joined:
+        if not ready():
             return web.Response(status=503, text="The worker is not in its group.\n")
         return await healthz(request)
 

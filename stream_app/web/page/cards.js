@@ -1,71 +1,130 @@
-// An alert, a spike and a verdict, as the page shows them.
+// An alert and a spike, as the page shows them.
 
-import { LABELS, highlighted, html, percent, when } from "./dom.js";
+import { link } from "./address.js";
+import { highlighted, html } from "./dom.js";
+import { LABELS, capitalised, language, percent, plural, rise, seconds, spikeName, spoken, when } from "./wording.js";
 
-const REASONS = {
-  empty: "There is no text.",
-  too_long: "The text is too long.",
-  other_language: "The model was not trained on this language.",
-  no_known_words: "The model knows none of these words.",
-};
+const LONG = 500; // characters, beyond which a review is folded
 
-export const brandName = (brand) => html("bdi", { class: "brand" }, brand || "No brand");
+export const brandLink = (brand) =>
+  html("a", { class: "brand", href: link({ brand: brand ?? "" }, {}) }, html("bdi", {}, brand || "No brand"));
 
-const badge = (text) => html("span", { class: "badge" }, text);
+export const tags = (urgent = [], themes = []) => [
+  ...urgent.map((kind) => html("span", { class: "badge urgent" }, `Urgent: ${kind}`)),
+  ...themes.map((theme) => html("span", { class: "tag" }, theme)),
+];
 
-const top = (label, brand, time) =>
-  html("div", { class: "top" }, badge(label), brandName(brand), html("time", {}, when(time)));
+const button = (action, text, kind = "") => html("button", { type: "button", "data-do": action, class: kind }, text);
 
-export const phrases = (spike) =>
-  html("p", { class: "phrases" }, ...spike.phrases.map(({ text }) => html("mark", {}, text)));
-
-export const rise = (spike) =>
-  `${spike.extreme} of ${spike.reviews} reviews were ${spike.label.replace("_", " ")}: ` +
-  `${percent(spike.share)}, where ${percent(spike.usual_share)} is usual.`;
-
-export const card = (item) => (item.review ? alertCard(item) : spikeCard(item));
-
-function alertCard({ label, probability, review, evidence, source, rating_contradicts, truncated }) {
-  const stars = Math.round(review.rating);
-  const notes = [
-    review.rating &&
-      html("span", { class: "stars", role: "img", "aria-label": `${review.rating} of 5 stars` }, "★".repeat(stars).padEnd(5, "☆")),
-    rating_contradicts && html("span", { class: "warning" }, "The stars contradict the text"),
-    /^https?:\/\//i.test(review.url) &&
-      html("a", { href: review.url, target: "_blank", rel: "noopener noreferrer" }, "Open the review"),
-  ].filter(Boolean);
-  return html(
+export function card(item, isNew) {
+  const { message } = item;
+  const { review } = message;
+  const brand = review ? review.brand : message.brand;
+  const kind = review ? (message.urgent?.length ? "urgent" : "") : "spike";
+  const label = review ? `${LABELS[message.label]} ${percent(message.probability)}` : spikeName(message);
+  const name = `${label}, ${brand || "no brand"}`;
+  const node = html(
     "li",
-    { class: `card ${label}` },
-    top(`${LABELS[label]} ${percent(probability)}`, review.brand, review.time ?? source.timestamp),
-    review.title && html("h3", { dir: "auto" }, ...highlighted(review.title, evidence, "title")),
-    html("p", { class: "text", dir: "auto" }, ...highlighted(review.text, evidence), truncated && " …"),
-    notes.length && html("p", { class: "notes" }, ...notes),
+    { class: `card ${message.label} ${kind}`, tabindex: -1, "aria-label": name },
+    html(
+      "div",
+      { class: "top" },
+      html("label", { class: "check writes" }, html("input", { type: "checkbox", "aria-label": `Select: ${name}` })),
+      ...tags(message.urgent),
+      html("span", { class: review ? "label" : "badge" }, label),
+      brandLink(brand),
+      isNew && html("span", { class: "new" }, "New"),
+      html("a", { class: "time", href: link({ alert: message.alert_id }, {}) }, when(item.time)),
+    ),
+    ...(review ? alertBody(item) : spikeBody(message)),
+    html("ol", { class: "history" }),
+    html(
+      "div",
+      { class: "bottom" },
+      html("p", { class: "facts" }, ...(review ? alertFacts(item) : spikeFacts(message))),
+      html(
+        "p",
+        { class: "actions writes" },
+        review && button("erase", "Erase…", "quiet"),
+        review && button("wrong", "Wrong label…", "quiet if-open"),
+        button("note", "Note…", "quiet if-open"),
+        button("handle", "Mark handled", "if-open"),
+        button("reopen", "Reopen", "if-handled"),
+      ),
+    ),
+  );
+  node.item = item;
+  showMarks(node);
+  return node;
+}
+
+export function showMarks(node) {
+  const { open, marks } = node.item;
+  node.classList.toggle("handled", !open);
+  node.querySelector(".history").replaceChildren(
+    ...marks.map(({ action, author, time, verdict, note }) =>
+      html(
+        "li",
+        {},
+        html("b", {}, `${capitalised(action)} by `, html("bdi", {}, author)),
+        `, ${when(time)}.`,
+        verdict && ` The right label is ${spoken(verdict)}.`,
+        note && html("q", { dir: "auto" }, note),
+      ),
+    ),
   );
 }
 
-function spikeCard(spike) {
-  return html(
-    "li",
-    { class: `card spike ${spike.label}` },
-    top("Spike", spike.brand, spike.detected),
+export function unfold(node) {
+  const text = node.querySelector(".text");
+  const toggle = node.querySelector("[data-do=unfold]");
+  if (!toggle) return;
+  const whole = !text.classList.toggle("folded");
+  toggle.textContent = whole ? "Show less" : "Show the whole review";
+  toggle.ariaExpanded = whole;
+}
+
+function alertBody({ message: { review, evidence, urgent_sentence, truncated, language } }) {
+  const long = review.text.length > LONG || review.text.split("\n").length > 6;
+  const said = { dir: "auto", lang: language ?? "" };
+  const [spans, tone] = urgent_sentence && !long ? [[urgent_sentence], "sentence"] : [evidence, ""];
+  return [
+    review.title && html("h3", { class: tone, ...said }, ...highlighted(review.title, spans, "title")),
+    urgent_sentence && long && html("blockquote", { class: "urgent", ...said }, urgent_sentence.text),
+    html("p", { class: `text ${long ? "folded" : tone}`, ...said }, ...highlighted(review.text, spans)),
+    long && button("unfold", "Show the whole review", "link"),
+    truncated && html("p", { class: "warning" }, "The rest of this review was too long for Kafka."),
+  ];
+}
+
+function alertFacts({ message, contradicted }) {
+  const { rating, url } = message.review;
+  const stars = "★".repeat(Math.max(0, Math.min(Math.round(rating), 5))).padEnd(5, "☆");
+  return [
+    rating && html("span", { role: "img", "aria-label": `${rating} of 5 stars` }, stars),
+    contradicted && html("span", { class: "warning" }, "The stars contradict the text"),
+    ...tags([], message.themes),
+    message.language && message.language !== "en" && html("span", {}, language(message.language)),
+    /^https?:\/\//i.test(url) && html("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, "Open the review"),
+  ];
+}
+
+function spikeBody(spike) {
+  return [
     html("h3", {}, rise(spike)),
-    phrases(spike),
-    ...spike.examples.map((review) => html("blockquote", { dir: "auto" }, review.text || review.title)),
-    spike.near_copy_share &&
-      html("p", { class: "notes warning" }, `${percent(spike.near_copy_share)} are near-copies of one another`),
-  );
+    html("p", { class: "faint" }, `It began ${when(seconds(spike.started))}.`),
+    spike.phrases.length && html("p", { class: "phrases" }, ...spike.phrases.map(({ text }) => html("mark", {}, text))),
+    ...spike.examples.map((review) => html("blockquote", { dir: "auto", class: "quote" }, opening(review.text || review.title))),
+  ];
 }
 
-export function verdictCard(text, verdict) {
-  const { label, reason, evidence } = verdict;
-  const chances = () =>
-    `${percent(verdict.very_negative)} very negative, ${percent(verdict.very_positive)} very positive`;
-  const shown = label === "neither" ? [] : evidence;
-  return html(
-    "div",
-    { class: label },
-    html("div", { class: "top" }, badge(LABELS[label]), html("small", {}, reason ? REASONS[reason] : chances())),
-    !reason && html("p", { class: "text", dir: "auto" }, ...highlighted(text, shown)),
-  );
+// A long text's first words.
+const opening = (text) => text.replace(/^(.{1,240})\s.{40,}$/su, "$1…");
+
+function spikeFacts(spike) {
+  return [
+    html("a", { class: "behind", href: link({ alert: spike.alert_id }, {}) }, `Read the ${plural(spike.extreme, "review")} behind it`),
+    ...tags([], spike.themes),
+    spike.near_copy_share && html("span", { class: "warning" }, `${percent(spike.near_copy_share)} are near-copies`),
+  ];
 }

@@ -1,11 +1,6 @@
 // Everything on the page is built here, from elements and text nodes. Nothing is parsed as markup.
 
-export const LABELS = {
-  very_negative: "▼ Very negative",
-  very_positive: "▲ Very positive",
-  neither: "Neither extreme",
-  unscored: "Not scored",
-};
+export const byId = (id) => document.getElementById(id);
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -19,13 +14,9 @@ export const html = (tag, attributes, ...children) =>
 export const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
-
-const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-export function when(time) {
-  const date = new Date(time);
-  return isNaN(date) ? String(time) : dates.format(date);
+// A screen reader reads a live region out each time that it is set.
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
 }
 
 // Spans count code points, as Python does, and a JavaScript string counts an emoji as two.
