@@ -44,16 +44,14 @@ class Screen:
         self._page = f"{url}/"
         lines = Text.assemble(
             f"{reviews:,} reviews → Kafka → worker → alerts\n",
-            "Live page: ",
+            "Inbox: ",
             (self._page, "bold cyan underline"),
             ("\nCtrl-C stops everything.", "dim"),
         )
         self._console.print(Panel(lines, title="Fervor", title_align="left", expand=False), "")
 
     def point_to_page(self) -> None:
-        self._console.print(
-            f"All reviews are in. The live page stays at {self._page} until Ctrl-C."
-        )
+        self._console.print(f"All reviews are in. The inbox stays at {self._page} until Ctrl-C.")
 
     def show(self, topic: str, value: bytes) -> None:
         kind = self._kinds[topic]

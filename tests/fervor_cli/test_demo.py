@@ -69,7 +69,7 @@ def test_the_live_demo_finds_a_port_and_leaves_nothing_running(tmp_path, stop):
         demo = subprocess.Popen(command, stdout=file, stderr=file, env=env, start_new_session=True)
         try:
             wait_until(lambda: "until Ctrl-C" in output.read_text() or demo.poll(), timeout=300)
-            port = int(re.search(r"Live page: http://127.0.0.1:(\d+)/", output.read_text())[1])
+            port = int(re.search(r"Inbox: http://127.0.0.1:(\d+)/", output.read_text())[1])
             assert port != taken.getsockname()[1]
             assert is_listening(port)
             os.killpg(demo.pid, stop)
