@@ -84,9 +84,9 @@ class Rig:
             before = self.cpu_seconds()
             time.sleep(0.3)
             if self.cpu_seconds() - before < 0.02:
-                return before - cpu, self._last_alert() - start
+                return before - cpu, self.last_alert() - start
 
-    def _last_alert(self) -> float:
+    def last_alert(self) -> float:
         """When it was produced, in epoch seconds. The commit comes later, on a timer."""
         with Reader(self.cluster, self.cluster.settings.very_positive_topic) as reader:
             spans = reader.spans().items()
