@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+FILE = Path(__file__).with_suffix(".txt")
 CODES = "sqdwbpoacSAFL"  # in the order of `fervor.labels.TAGS`
 TOSS_UP = 0.5
 HELD_OUT = "held-out"  # the stratum that is never trained on
@@ -28,7 +29,7 @@ class Labelled(NamedTuple):
 
 def labelled_reviews(data: Path) -> Iterator[Labelled]:
     """`data` is the folder of public corpora."""
-    _, groups = sections(Path(__file__).with_suffix(".txt"))
+    _, groups = sections(FILE)
     read = cache(read_corpus)
     for heading, entries in groups:
         name, stratum = heading.split()

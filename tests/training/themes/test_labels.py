@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from fervor.labels import LANGUAGES, TAGS, THEMES
+from training.themes.examples import examples, vocabulary
+from training.themes.labels import targets
+from training.vocabulary import build_vocabulary
+
+
+def test_codes_name_tags_and_a_question_mark_is_a_toss_up():
+    given = dict(zip(TAGS, targets("sw?F"), strict=True))
+    assert {tag: p for tag, p in given.items() if p} == {"service": 1, "waiting": 0.5, "fraud": 1}
+    assert not targets("-").any()
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_examples_are_filled_in_and_show_every_urgent_kind(language):
+    texts, known = examples(language, 3000, np.random.default_rng(0))
+    assert not set("{|}<>") & set("".join(texts))
+    urgent = known[:, len(THEMES) :]
+    assert urgent.any(axis=0).all() and not np.isnan(urgent).any()
+    assert 0.3 < urgent.any(axis=1).mean() < 0.7  # the rest are look-alikes
+
+
+def test_a_vocabulary_keeps_the_rare_words_of_the_examples():
+    kept = build_vocabulary(["a fine kettle"] * 3, keep=vocabulary("en"))
+    assert {"ombudsman", "groped", "chargeback"} <= set(kept.words)
