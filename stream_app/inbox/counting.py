@@ -41,11 +41,11 @@ def add(connection: sa.Connection, tallies: Iterable[tuple[int, Tally]]) -> None
         for day, brand, key, code, tags in zip(*(c.tolist() for c in columns), strict=True):
             new[day, brand][key] = code, tags & THEME_MASK
 
-    near = days.select().where(sa.tuple_(days.c.day, days.c.brand).in_(sa.bindparam("places")))
-    places = list(new)
-    for start in range(0, len(places), 1000):
-        part = places[start : start + 1000]
-        old = {(row.day, row.brand): row for row in connection.execute(near, {"places": part})}
+    places = sorted(new)
+    for start in range(0, len(places), 500):
+        part = places[start : start + 500]
+        near = days.c.day.in_({p[0] for p in part}), days.c.brand.in_({p[1] for p in part})
+        old = {(row.day, row.brand): row for row in connection.execute(days.select().where(*near))}
         upsert(connection, days, [_sum(*p, names[p[1]], old.get(p), new[p]) for p in part])
     moved = (key + mark for key, mark in marks.items() if stored.get(key) != mark)
     upsert(connection, counted, [dict(zip(counted.c.keys(), row, strict=True)) for row in moved])

@@ -14,7 +14,7 @@ from fervor.errors import FervorError
 from stream_app.kafka.cluster import Cluster, explained
 from stream_app.kafka.reader import Place
 
-MOST_MESSAGES, MOST_BYTES, WAIT = 2000, 4_000_000, 0.25  # of one read
+MOST_BYTES, WAIT = 4_000_000, 0.25  # of one read
 CHECK_EVERY = 3  # seconds between questions to the cluster
 OFFSET_TAIL = -2000  # librdkafka's: less n, it is n messages before the end
 OPTIONS = {
@@ -54,12 +54,12 @@ class Follower:
     def close(self) -> None:
         self._consumer.close()
 
-    def read(self) -> Read:
+    def read(self, most: int) -> Read:
         """Raises FervorError if Kafka does not answer."""
         if time.monotonic() > self._checked + CHECK_EVERY:
             self._check_partitions()
         read, size, deadline = Read(), 0, time.monotonic() + WAIT
-        while len(read.messages) < MOST_MESSAGES and size < MOST_BYTES:
+        while len(read.messages) < most and size < MOST_BYTES:
             if (left := deadline - time.monotonic()) <= 0:
                 break
             events: list[Any] = self._consumer.consume(50, left)  # few, as a tally can be large

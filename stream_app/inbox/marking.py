@@ -87,7 +87,7 @@ def erase(connection: sa.Connection, alert_id: str, author: str) -> bool:
     return True
 
 
-def expire(connection: sa.Connection, before: float, most: int = 2000) -> bool:
+def expire(connection: sa.Connection, before: float, most: int = 5000) -> bool:
     """Removes some alerts raised before a time, but none with a verdict. True if more are left."""
     judged = sa.select(_standing_verdicts().subquery().c.alert_id)
     old = sa.select(alerts.c.alert_id).where(alerts.c.raised < before)

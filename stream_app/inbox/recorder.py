@@ -25,8 +25,9 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.topics import alert_topics, tallies_topic
 from stream_app.messages.shapes import Alert, Spike, is_own
 
-HEARTBEAT, TAKEOVER, RETRY, HUNG, TIDY_EVERY = 2, 8, 1, 20, 60  # seconds
-SHARE = 0.06  # of a core, while scoring has a backlog
+HEARTBEAT, TAKEOVER, RETRY, HUNG = 2, 8, 1, 20  # seconds
+BATCH = 2000  # messages
+BUSY_BATCH, BUSY_SHARE = 200, 0.05  # while scoring has a backlog; the share is of the worker's CPU
 
 # With no database: read for a while after each look at the page, and not without bounds.
 WATCHED, LATEST_ALERTS, LATEST_TALLIES, MOST_KEPT = 60, 2500, 1000, 100_000
@@ -44,7 +45,7 @@ class Recorder:
             for kind, topic in alert_topics(self._settings).items()
         }
         self._turn = -1  # as this recorder last left it
-        self._looked = self._tidied = -float("inf")
+        self._looked = self._expiry_due = -float("inf")
         self._went_round = time.monotonic()
         self._stopped = threading.Event()
         self.thread = threading.Thread(target=self._keep_recording, name="inbox", daemon=True)
@@ -105,7 +106,8 @@ class Recorder:
         starts = {topic: n if self._database.temporary else None for topic, n in latest.items()}
         with contextlib.closing(Follower(self._cluster, starts, stored)) as follower:
             while self._wanted():
-                cpu, read = time.thread_time(), follower.read()
+                cpu = time.thread_time()
+                read = follower.read(BUSY_BATCH if self._busy() else BATCH)
                 if read.positions or time.monotonic() > written + HEARTBEAT:
                     if not self._store(turn, read, follower.behind()):
                         return
@@ -134,8 +136,8 @@ class Recorder:
                 positions,
                 [dict(zip(positions.c.keys(), row, strict=True)) for row in moved],
             )
-            if time.monotonic() > self._tidied + TIDY_EVERY and not self._expire(connection):
-                self._tidied = time.monotonic()
+            if time.monotonic() > self._expiry_due and not self._expire(connection):
+                self._expiry_due = time.monotonic() + (5 if self._database.temporary else 60)
         return True
 
     def _decode(
@@ -173,8 +175,8 @@ class Recorder:
 
     def _give_way(self, cpu_seconds: float) -> None:
         """Storing an alert costs more than raising it. Kafka holds them until scoring is done."""
-        until = time.monotonic() + min(cpu_seconds / SHARE, TAKEOVER / 2)
-        while self._busy() and time.monotonic() < until:
+        enough, until = time.process_time() + cpu_seconds / BUSY_SHARE, time.monotonic() + HEARTBEAT
+        while self._busy() and time.process_time() < enough and time.monotonic() < until:
             time.sleep(0.05)
 
 

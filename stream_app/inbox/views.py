@@ -79,7 +79,7 @@ def one(connection: sa.Connection, alert_id: str) -> Item | None:
 def counts(connection: sa.Connection, view: View) -> dict[str, Count]:
     """Of "all", "urgent" and each label. Counting stops early, so that it stays quick."""
     matching = _matching(connection, view, alerts.c.urgent, alerts.c.label)
-    matching = matching.where(alerts.c.open.in_(_states(view)))
+    matching = matching.where(_has_state(view))
     if view.search:
         parts, most = [matching.order_by(words.table.c.rowid.desc())], MOST_COUNTED_IN_SEARCH
     elif view.after_id is not None:
@@ -100,6 +100,11 @@ def counts(connection: sa.Connection, view: View) -> dict[str, Count]:
         if own["all"] == most:
             cut.update(own if len(parts) > 1 else names)
     return {name: Count(found[name], name in cut) for name in names}
+
+
+def exact_count(connection: sa.Connection, view: View) -> int:
+    query = _matching(connection, view, sa.func.count()).where(_has_state(view))
+    return connection.execute(query).scalar_one()
 
 
 def _sorted(connection: sa.Connection, view: View, after: Cursor | None, most: int) -> list[Any]:

@@ -115,7 +115,10 @@ async def _body(request: web.Request) -> bytes:
     while max(declared, len(body)) <= MOST_BYTES:
         if request.content.at_eof():
             return bytes(body)
-        body += await request.content.readany()
+        try:
+            body += await request.content.readany()
+        except web.RequestPayloadError:
+            raise web.HTTPBadRequest(text="The body is cut off, or wrongly compressed.\n") from None
     raise _too_large(f"Send at most {MOST_BYTES:,} bytes at a time.")
 
 

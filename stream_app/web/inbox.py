@@ -15,7 +15,7 @@ from fervor import Classifier
 from fervor.errors import FervorError
 from fervor.labels import THEMES, URGENT_KINDS
 from stream_app import health
-from stream_app.inbox import marking, trends, views
+from stream_app.inbox import marking, reporting, trends, views
 from stream_app.inbox.database import Database
 from stream_app.inbox.recorder import TAKEOVER, Recorder
 from stream_app.inbox.tables import marks, state
@@ -24,6 +24,9 @@ from stream_app.settings import Settings
 
 PAGE = Path(__file__).with_name("page")
 PATIENCE = 30  # seconds
+REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
 T = TypeVar("T")
 
 
@@ -60,6 +63,7 @@ class Inbox:
             web.get("/inbox/ids", self._query(views.alert_ids, views.View)),
             web.get("/inbox/trends", self._query(trends.overview, trends.Choice)),
             web.get("/inbox/names", self.names),
+            web.get("/inbox/report", self.report),
             web.get("/inbox/verdicts.jsonl", self.verdicts),
             web.post("/inbox/marks", self.mark),
             web.post("/inbox/erasures", self.erase),
@@ -107,6 +111,10 @@ class Inbox:
 
     async def names(self, request: web.Request) -> web.Response:
         return _json(await self._run(trends.names))
+
+    async def report(self, request: web.Request) -> web.Response:
+        page, policy = await self._run(reporting.report), {"Content-Security-Policy": REPORT_POLICY}
+        return web.Response(text=page, content_type="text/html", headers=policy)
 
     async def verdicts(self, request: web.Request) -> web.Response:
         body = b"".join(await self._run(marking.verdicts))

@@ -7,7 +7,7 @@ import { capitalised, counted, language, seconds, spoken } from "./wording.js";
 
 const form = byId("filters");
 const fill = bind(form);
-const PASSED_ON = ["status", "sort", "search", "brand", "label", "theme", "urgent", "language"];
+const PASSED_ON = ["status", "sort", "brand", "label", "theme", "urgent", "language"];
 const QUEUES = {
   all: {},
   urgent: { urgent: "any" },
@@ -35,6 +35,7 @@ export function query(lastVisit) {
   const given = address();
   return {
     ...Object.fromEntries(PASSED_ON.map((name) => [name, given[name]])),
+    search: given.search?.trim(),
     since: midnight(given.from),
     before: midnight(given.to, 1),
     probability: given.percent && given.percent / 100,

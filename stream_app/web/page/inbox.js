@@ -11,7 +11,7 @@ import { counted, plural } from "./wording.js";
 
 const [feed, pinned, more, arrived, summary] = ["feed", "pinned", "more", "arrived", "summary"].map(byId);
 const build = (item) => card(item, item.id > (lastVisit() ?? Infinity));
-const keyOf = (item) => item.id;
+const keyOf = (item) => `${item.id} ${item.message.alert_id}`;
 
 // What is listed: the query, where its next page starts, and the newest alert when it was asked.
 let shown = { asked: null };
@@ -49,6 +49,7 @@ async function load() {
   byId("inbox").classList.toggle("single", Boolean(alert));
   reconcile(pinned, one ? [one] : [], keyOf, build);
   reconcile(feed, page.items, keyOf, build);
+  applyMarks(page.items.flatMap((item) => item.marks));
   showEnd();
   await count();
 }

@@ -9,7 +9,16 @@ import * as inbox from "./inbox.js";
 import { reportFailure, status, watch } from "./status.js";
 import * as trial from "./trial.js";
 
-const report = { show: () => byId("report").querySelector("iframe").contentWindow.location.replace("inbox/report") };
+// It holds still for its reader, unless it was made before the inbox had caught up.
+const report = {
+  show() {
+    this.partial = status().stale || status().behind > 0;
+    byId("report").querySelector("iframe").contentWindow.location.replace("inbox/report");
+  },
+  refresh() {
+    if (this.partial && !status().stale && !status().behind) this.show();
+  },
+};
 const VIEWS = { inbox, brands, report, try: trial };
 const current = () => (Object.hasOwn(VIEWS, address().view) ? address().view : "inbox");
 let shown; // the address that is on show

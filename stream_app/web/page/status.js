@@ -80,7 +80,7 @@ function render() {
 }
 
 function state() {
-  if (failure) return ["Offline", "down", failure];
+  if (failure) return ["Not live", "down", failure];
   if (!latest) return ["Connecting", ""];
   const { problem, stale, heard, behind, temporary } = latest;
   if (problem) return ["Not live", "down", problem];

@@ -108,6 +108,7 @@ def test_a_bad_request_is_told_what_is_wrong(serving):
     ]:
         status, answer = post("/api/score", body)
         assert status == 400 and cause in answer
+    assert post("/api/score", b"no gzip" * 9, headers={"Content-Encoding": "gzip"})[0] == 400
     assert post("/api/score", {"reviews": []})[1]["results"] == []
 
 

@@ -205,6 +205,11 @@ def test_a_long_review_is_whole_markup_stays_text_and_all_fits_a_phone(visit, se
     assert page.title() == "Fervor"
 
 
+def test_the_report_shows_in_the_page(visit):
+    page = visit("view=report")
+    expect(page.frame_locator("iframe").get_by_role("table").first).to_contain_text("Quillpay")
+
+
 def test_a_text_can_be_tried_and_an_empty_box_gets_an_answer(visit):
     page = visit("view=try")
     page.get_by_role("button", name="Score").click()
@@ -240,7 +245,7 @@ def test_the_status_is_not_live_or_paused_while_the_worker_is_frozen(visit, work
     expect(paused.locator("#status")).to_have_text("Paused")
     with frozen([worker]):
         for page in live, paused:
-            expect(page.locator("#status")).to_have_text("Offline")
+            expect(page.locator("#status")).to_have_text("Not live")
             expect(page.locator("#problem")).to_have_text("The worker does not answer.")
     expect(live.locator("#status")).to_have_text("Live")
 
