@@ -1,44 +1,33 @@
-"""What brand monitoring, notifications and the live page take from the worker's throughput.
+"""What brand monitoring and notifications take from the worker's throughput.
 
-The peer is the same worker with none of them, which this module starts when it is run.
+The peer is the same worker with neither, which this module starts when it is run.
 """
 
-import contextlib
 import json
 import random
 import sys
-import threading
-from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
 from benchmarks.peer import Line
 from benchmarks.worker_rig import messages, rig
-from fervor_cli.process import WorkerProcess
 from tests.support.receiver import Receiver
 
 BARE = (sys.executable, "-m", "benchmarks.brands_cost")
-BACKLOG = 32_000  # as many medium reviews as the embedded broker holds
+BACKLOG = 32_000
 
 
 def run(quick: bool) -> list[Line]:
     lines = []
     with Receiver() as receiver, rig(BARE) as bare:
-        cases: dict[str, tuple[int, bool, dict[str, Any]]] = {
-            "200 brands": (200, False, {}),
-            "5,000 brands": (5000, False, {}),
-            "200 brands, page open": (200, True, {}),
-            "200 brands, Slack": (200, False, {"slack_webhook_url": receiver.url}),
-            "200 brands, webhook": (
-                200,
-                False,
-                {"webhook_url": receiver.url, "webhook_secret": "s"},
-            ),
+        cases: dict[str, tuple[int, dict[str, Any]]] = {
+            "200 brands": (200, {}),
+            "5,000 brands": (5000, {}),
+            "200 brands, Slack": (200, {"slack_webhook_url": receiver.url}),
+            "200 brands, webhook": (200, {"webhook_url": receiver.url, "webhook_secret": "s"}),
         }
-        for name, (brands, watched, settings) in cases.items():
-            with rig(**settings) as full, contextlib.ExitStack() as stack:
-                if watched:
-                    stack.enter_context(_viewer(full.workers[0]))
+        for name, (brands, settings) in cases.items():
+            with rig(**settings) as full:
                 rounds = []
                 for number in range(3 if quick else 9):  # in turns, to meet the same machine
                     values = _backlog(brands, number)
@@ -55,24 +44,6 @@ def _backlog(brands: int, number: int) -> list[bytes]:
         json.dumps(json.loads(value) | {"brand": f"Brand {chance.randrange(brands)}"}).encode()
         for value in messages("medium", BACKLOG, number * BACKLOG)
     ]
-
-
-@contextlib.contextmanager
-def _viewer(worker: WorkerProcess) -> Iterator[None]:
-    """Asks as often as the page does."""
-    closed = threading.Event()
-
-    def watch() -> None:
-        while not closed.is_set():
-            for path in ["/api/brands"] + ["/api/feed"] * 4:
-                worker.get(path)
-                closed.wait(0.4)
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        closed.set()
 
 
 if __name__ == "__main__":

@@ -93,6 +93,7 @@ class Brands:
 
     async def _migrate(self) -> None:
         """Gives each partition its first pages, which are empty if there is nothing of format 1."""
+        log.info("Setting up the brands' state, with any that an earlier release has left")
         found = await migration.read(self._cluster, self._health.progressed)
         self._changelog.table.update(found.stored)
         for partition in range(len(found.next_offsets)):
@@ -136,9 +137,9 @@ def _pages_with(rises: list[Rise], pages: list[Page]) -> list[tuple[int, Page]]:
 
 def _compile_kernels() -> None:
     """Before the worker joins a group, as the first time takes seconds."""
-    tallies = tally.Tallies(1)
-    now = time.time()
-    tallies.add([Review("")], np.zeros((1, 3), np.int64), np.array([now]), np.zeros(1, np.uint8))
+    tallies, now = tally.Tallies(1), time.time()
+    codes, tags = np.zeros(1, np.uint8), np.zeros(1, np.uint16)
+    tallies.add([Review("")], np.zeros((1, 3), np.int64), np.array([now]), codes, tags)
     Monitor().add(tally.decode(tallies.drain(now)[0][0]))
 
 

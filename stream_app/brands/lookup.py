@@ -24,10 +24,10 @@ async def look_up(cluster: Cluster, decoder: Decoder, places: Set[Place]) -> dic
             asyncio.timeout(PATIENCE),
             RangeReader(cluster, cluster.settings.reviews_topic) as reader,
         ):
-            for span in _spans(places):
-                async for messages in reader.read(*span):
-                    own = [m for m in messages if (m.partition, m.offset) in places]
-                    found |= await asyncio.to_thread(_decode, decoder, own)
+            for partition, offsets in _spans(places):
+                start, stop = offsets[0], offsets[-1] + 1
+                async for messages in reader.read(partition, start, stop, set(offsets)):
+                    found |= await asyncio.to_thread(_decode, decoder, messages)
     except (TimeoutError, TryAgainLater) as error:
         log.warning("Cannot read back all of a spike's reviews: %r", error)
     return found
@@ -42,12 +42,11 @@ def _decode(decoder: Decoder, messages: list[Record]) -> dict[Place, Review]:
     }
 
 
-def _spans(places: Set[Place]) -> list[list[int]]:
-    """Each is a partition, a first offset, and the offset after the last."""
-    spans: list[list[int]] = []
+def _spans(places: Set[Place]) -> list[tuple[int, list[int]]]:
+    """Each is a partition, and offsets in it that are read in one go."""
+    spans: list[tuple[int, list[int]]] = []
     for partition, offset in sorted(places):
-        if spans and spans[-1][0] == partition and offset - spans[-1][2] < NEAR:
-            spans[-1][2] = offset + 1
-        else:
-            spans.append([partition, offset, offset + 1])
+        if not spans or spans[-1][0] != partition or offset - spans[-1][1][-1] > NEAR:
+            spans.append((partition, []))
+        spans[-1][1].append(offset)
     return spans

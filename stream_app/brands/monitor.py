@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fervor.labels import UNSCORED
 from fervor.review import brand_key
 from stream_app.brands import cusum
-from stream_app.brands.signals import counts_for
+from stream_app.brands.signals import counts_for, theme_of
 from stream_app.brands.state import NEW, OF_ENDS, PAGES, Brand, Page, pack, pages_of, unpack
 from stream_app.brands.tally import FORMAT, ROW, Rows, Tally
 from stream_app.brands.uneven import any_missing, is_only_uneven
@@ -34,6 +34,7 @@ class Rise:
     began: float
     run: Rows
     before: Rows
+    state: cusum.State  # the brand's, at the start of its window
 
 
 class Monitor:
@@ -126,13 +127,15 @@ class Monitor:
             later = rows[at : stops[brand]]
             if later["reported"][counts_for(signal, later)].any():
                 continue
-            missing = any_missing(int(states["partitions"][brand]), later)
+            # A theme's run is most of the window, which leaves too little for the stricter test.
+            missing = not theme_of(signal) and any_missing(int(states["partitions"][brand]), later)
             # A run that is in doubt can be borne out by what has come since.
             runs = run, rows[start : at + min(len(later), FRESH)]
             if not all(is_only_uneven(before, each, signal, missing) for each in runs):
                 rows["reported"][at] = signal + 1
                 counts = reviews, extreme, usual, began
-                rises.append(Rise(names[brand], signal, *counts, run.copy(), before.copy()))
+                kept = run.copy(), before.copy(), states[brand].copy()
+                rises.append(Rise(names[brand], signal, *counts, *kept))
 
         self.brands.update(zip(keys, pack(states, rows, starts, stops), strict=True))
         self._rows += int((stops - starts).sum()) - len(old)

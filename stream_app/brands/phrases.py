@@ -1,75 +1,85 @@
-"""What a spike's reviews say that earlier ones did not, and which of them are near-copies."""
+"""What a spike's reviews say that earlier ones did not. It gives no phrase rather than noise."""
 
-import itertools
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-WORD = re.compile(r"\w+(?:['’]\w+)?")
-# Strangers write the same "great app, easy to use". They do not share a longer sentence.
-FEWEST_WORDS = 7
-PIECE, SIMILAR = 5, 0.5  # characters, and the Jaccard index of two texts' pieces
+from stream_app.brands.words import SPECIFIC, Kind, Word, tidy, words_of
 
-MOST, LONGEST = 5, 3  # phrases, and words in one
-CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?!\d)")
-# A phrase neither starts nor ends with one of these.
-_FILLERS = """
-    a about after again all also am an and any are as at be because been before being but by can
-    could did do does even ever for from get got had has have he her here him his how i i'm i've
-    if in into is it it's its just like me more much my now of on one or our really she since so
-    some still than that the their them then there these they this those to too us very was we
-    were what when which while who why will with would you your
-"""
-_NEGATIONS = "no not never can't cannot don't doesn't didn't won't"  # these may start one
-FILLERS, NEGATIONS = set(_FILLERS.split()), set(_NEGATIONS.split())
-PARTICLES = {"out", "up", "off", "down", "back"}  # and these may end one
+MOST, LONGEST = 5, 4  # phrases, and words in one
+BREAK = re.compile(r"[^\w '-]| -|- ")  # between two words, it ends a phrase
+# Long reviews share some phrases by chance, and many single words. So two reviews are enough only
+# for a negated phrase or within FEW_WORDS, and a word alone must be one in so many.
+FEW_WORDS, ONE_IN = 600, 150
+LEAST_SHARE = 0.07  # of the reviews
+RISE, RISE_ALONE = 2, 4  # times as common as before
+
+Phrase = tuple[str, ...]  # the stems of its words, but for fillers
+
+
+class Texts:
+    """Their phrases, but for those that have a word of the brand's `name`."""
+
+    def __init__(self, texts: Sequence[str], name: set[str]) -> None:
+        self.counts: Counter[Phrase] = Counter()  # of texts
+        self.spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
+        self.kinds: dict[str, Kind] = {}
+        self.words = 0
+        for text in map(tidy, texts):
+            words = words_of(text)
+            self.words += len(words)
+            self.kinds |= {word.stem: word.kind for word in words if word.kind != Kind.FILLERS}
+            own = {
+                tuple(w.stem for w in part if w.kind != Kind.FILLERS): (part[0].start, part[-1].end)
+                for part in _candidates(text, words, name)
+            }
+            self.counts.update(own.keys())
+            for phrase, (start, end) in own.items():
+                self.spellings[phrase][text[start:end]] += 1
+
+    def rate(self, phrase: Phrase) -> float:
+        """By word and not by review, as complaints are longer than praise."""
+        return self.counts[phrase] / max(self.words, 1)
 
 
 def standing_out(texts: Sequence[str], earlier: Sequence[str], brand: str) -> list[tuple[str, int]]:
     """Phrases, each with the number of `texts` that have it."""
-    name = set(words(brand))
-    counts = Counter(phrase for text in texts for phrase in _phrases(text))
-    usual = Counter(phrase for text in earlier for phrase in _phrases(text))
-
-    def weight(phrase: tuple[str, ...]) -> float:
-        excess = counts[phrase] / len(texts) - 2 * usual[phrase] / max(len(earlier), 1)
-        return excess * sum(word not in FILLERS for word in phrase)
-
-    candidates = sorted(p for p, count in counts.items() if count > 1 and weight(p) > 0)
-    chosen: list[tuple[str, int]] = []
-    told: set[str] = set()
-    for phrase in sorted(candidates, key=weight, reverse=True):
-        if told.isdisjoint(phrase) and not name.issuperset(phrase):
-            chosen.append((" ".join(phrase), counts[phrase]))
-            told |= set(phrase) - FILLERS
-    return chosen[:MOST]
+    name = {word.stem for word in words_of(tidy(brand)) if word.kind == SPECIFIC}
+    now, before = Texts(texts, name), Texts(earlier, name)
+    least = max(2, LEAST_SHARE * len(texts))
+    weights = {p: _weight(p, now, before) for p, count in now.counts.items() if count >= least}
+    chosen: list[Phrase] = []
+    for phrase in sorted(weights, key=lambda phrase: (-weights[phrase], phrase)):
+        told = {stem for other in chosen for stem in other if Kind.OPENERS not in now.kinds[stem]}
+        if weights[phrase] > 0 and told.isdisjoint(phrase):
+            chosen.append(phrase)
+    return [(now.spellings[p].most_common(1)[0][0], now.counts[p]) for p in chosen[:MOST]]
 
 
-def _phrases(text: str) -> set[tuple[str, ...]]:
-    return {
-        tuple(clause[start : last + 1])
-        for clause in map(words, CLAUSE_END.split(text[:2000]))
-        for start, first in enumerate(clause)
-        if first not in FILLERS and first not in PARTICLES
-        for last in range(start, min(start + LONGEST, len(clause)))
-        if clause[last] not in FILLERS and clause[last] not in NEGATIONS
-    }
+def _weight(phrase: Phrase, now: Texts, before: Texts) -> float:
+    """Above 0 if it stands out."""
+
+    def excess(phrase: Phrase, rise: float) -> float:
+        return now.rate(phrase) - rise * before.rate(phrase)
+
+    if len(phrase) == 1:
+        return excess(phrase, RISE_ALONE) * (now.counts[phrase] >= max(4, now.words / ONE_IN))
+    if Kind.OPENERS not in now.kinds[phrase[0]]:
+        by_chance = now.counts[phrase] < 3 and now.words > FEW_WORDS
+        if by_chance or all(excess((stem,), RISE) <= 0 for stem in phrase):  # or the trade's words
+            return 0
+    return excess(phrase, RISE) * (len(phrase) + 0.5)
 
 
-def words(text: str) -> list[str]:
-    return WORD.findall(text[:2000].casefold().replace("’", "'"))
-
-
-def near_copies(texts: Sequence[str]) -> list[tuple[int, int]]:
-    """The pairs of texts, the earlier first, that have most of their pieces in common.
-
-    They are a sign of review bombing, or of bought praise.
-    """
-    long = {n: " ".join(w) for n, w in enumerate(map(words, texts)) if len(w) >= FEWEST_WORDS}
-    pieces = {n: {t[at : at + PIECE] for at in range(len(t) - PIECE + 1)} for n, t in long.items()}
-    return [
-        (one, other)
-        for one, other in itertools.combinations(pieces, 2)
-        if (shared := len(pieces[one] & pieces[other]))
-        >= SIMILAR * (len(pieces[one]) + len(pieces[other]) - shared)
-    ]
+def _candidates(text: str, words: list[Word], name: set[str]) -> Iterator[list[Word]]:
+    """Stretches of a clause that start and end well, and have a specific word."""
+    for start, first in enumerate(words):
+        if first.kind in (Kind.FILLERS, Kind.CLOSERS):
+            continue
+        for stop in range(start + 1, min(start + LONGEST, len(words)) + 1):
+            part, last = words[start:stop], words[stop - 1]
+            if last.stem in name or BREAK.search(text, first.start, last.end):
+                break
+            ends_well = last.kind not in (Kind.FILLERS, Kind.OPENERS)
+            if ends_well and any(word.kind == SPECIFIC for word in part):
+                yield part

@@ -1,27 +1,24 @@
 """A rise and the reviews behind it, as a message for the spikes topic."""
 
 import hashlib
-import math
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
 import msgspec
 
-from fervor.labels import THEMES
 from fervor.review import Review, brand_key, full_text
+from stream_app.brands.copies import near_copies
 from stream_app.brands.monitor import Rise
-from stream_app.brands.phrases import near_copies, standing_out
+from stream_app.brands.phrases import standing_out
 from stream_app.brands.signals import counts_for, label_of, theme_of
 from stream_app.brands.tally import Rows
-from stream_app.brands.uneven import surprise
+from stream_app.brands.themes import themes_that_rose
+from stream_app.brands.words import tidy
 from stream_app.messages.shapes import Recurring, Spike
 
 Place = tuple[int, int]  # a review's partition and offset
-MOST_READ, EARLIER_READ, EXAMPLES, EXAMPLE_LENGTH = 25, 15, 3, 1000
-# A theme has risen if its reviews above the usual number are this share of the spike's, and are
-# this unlikely by chance, as a log-likelihood ratio.
-MOST_THEMES, THEME_SHARE, THEME_SURPRISE = 3, 0.25, 2.5
+MOST_READ, EARLIER_READ, EXAMPLES, EXAMPLE_LENGTH = 40, 60, 3, 1000
 
 
 def wanted(rise: Rise) -> tuple[list[Place], list[Place]]:
@@ -44,7 +41,7 @@ def describe(rise: Rise, found: Mapping[Place, Review], group: str | None = None
     pasted = {later for _, later in pairs}
     originals = [review for number, review in enumerate(extreme) if number not in pasted]
     phrases = standing_out([*map(_text, originals)], [*map(_text, earlier)], rise.brand)
-    distinct = {_text(review).casefold(): review for review in originals}
+    distinct = {tidy(_text(review)): review for review in originals}
     typical = sorted(distinct, key=lambda text: -sum(n for p, n in phrases if p in text))[:EXAMPLES]
     return Spike(
         alert_id=spike_id(rise),
@@ -60,25 +57,9 @@ def describe(rise: Rise, found: Mapping[Place, Review], group: str | None = None
         near_copy_share=round(len(set().union(*pairs)) / max(len(extreme), 1), 4),
         examples=[_shortened(distinct[text]) for text in typical],
         group=group,
-        themes=_themes_that_rose(rise),
+        themes=themes_that_rose(rise),
         theme=theme_of(rise.signal),
     )
-
-
-def _themes_that_rose(rise: Rise) -> tuple[str, ...]:
-    """The largest rise first, but a theme's spike starts with its own."""
-    run, before = (rows["tags"][counts_for(rise.signal, rows)] for rows in (rise.run, rise.before))
-    excess = {}
-    for bit, theme in enumerate(THEMES):
-        found, earlier = int((run >> bit & 1).sum()), int((before >> bit & 1).sum())
-        expected = (earlier + 0.5) / (len(rise.before) + 10) * len(rise.run)
-        if theme == theme_of(rise.signal):
-            excess[theme] = math.inf
-        elif found - expected >= THEME_SHARE * len(run) and (
-            surprise(found, expected) > THEME_SURPRISE
-        ):
-            excess[theme] = found - expected
-    return tuple(sorted(excess, key=excess.__getitem__, reverse=True)[:MOST_THEMES])
 
 
 def _usual_spelling(brand: str, reviews: list[Review]) -> str:

@@ -106,14 +106,13 @@ class Tallies:
         places: NDArray[np.int64],
         times: NDArray[np.float64],
         codes: NDArray[np.uint8],
-        tags: NDArray[np.uint16] | None = None,
+        tags: NDArray[np.uint16],
     ) -> None:
         """`places` has each review's partition, offset and timestamp. `times` are in seconds."""
         numbers = self._numbers
         self._brands += [numbers[review.brand or ""] for review in reviews]
         self._ids += [xxh3_64_intdigest(r.id.encode()) if r.id else 0 for r in reviews]
         self._texts += [xxh3_64_intdigest(r.text.encode()) if r.id else 0 for r in reviews]
-        tags = np.zeros(len(codes), np.uint16) if tags is None else tags
         self._batches.append((places, times, codes, tags))
 
     def drain(self, now: float) -> list[dict[int, bytes]]:

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from fervor.labels import VERY_NEGATIVE, tag_mask
+from fervor.labels import THEMES, VERY_NEGATIVE, tag_mask
 from fervor.review import Review
 from stream_app.brands.monitor import Monitor
+from stream_app.brands.signals import theme_of
 from stream_app.brands.tally import Tallies, decode
 
 START, NOW, HOUR = 1_700_000_000.0, 1_800_000_000.0, 3600.0
+# Of very negative reviews, the share that has each theme.
+USUAL_THEMES = dict(zip(THEMES, [0.4, 0.25, 0.15, 0.15, 0.25, 0.1, 0.1, 0.15, 0.02], strict=True))
 
 
 def labels(seed, *stretches):
@@ -25,6 +28,10 @@ def themed(seed, codes, **shares):
     for theme, share in shares.items():
         tags[(random.random(len(codes)) < share) & (codes == VERY_NEGATIVE)] |= tag_mask([theme])
     return tags
+
+
+def with_themes(seed, codes, **changes):
+    return themed(seed, codes, **USUAL_THEMES | changes)
 
 
 class Feed:
@@ -76,5 +83,19 @@ def delays(history, runs):
     found = np.full(runs, np.inf)
     for rise in Feed().send(codes, times=START + 30.0 * numbers, brands=brands, batch=20_000):
         if rise.signal == 0 and (delay := rise.run["offset"][-1] % length + 1 - history) > 0:
+            found[int(rise.brand)] = min(found[int(rise.brand)], delay)
+    return found
+
+
+def theme_delays(history, runs, usual=0.03):
+    """The same for complaints about `account` that triple, while 20% stay very negative."""
+    length = history + 600
+    codes, numbers = labels(3, (length * runs, 0.2)), np.arange(length * runs)
+    tags = with_themes(4, codes, account=np.where(numbers % length < history, 5, 15) * usual)
+    brands, times = [str(n) for n in numbers // length], START + 30.0 * numbers
+    found = np.full(runs, np.inf)
+    for rise in Feed().send(codes, times=times, brands=brands, tags=tags, batch=20_000):
+        delay = rise.run["offset"][-1] % length + 1 - history
+        if theme_of(rise.signal) == "account" and delay > 0:
             found[int(rise.brand)] = min(found[int(rise.brand)], delay)
     return found

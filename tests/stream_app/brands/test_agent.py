@@ -57,6 +57,7 @@ def test_history_and_episodes_survive_kill_9(stream):
         assert (spike["label"], spike["usual_share"]) == ("very_negative", 0.05)
         assert [(r["text"], r.get("brand")) for r in spike["examples"]] == [(ANGRY, spike["brand"])]
     assert worker.metric("fervor_spikes_total", label="very_negative") == len(BRANDS)
+    assert "Setting up the brands" not in worker.log.read_text()  # it came from the Table
     worker.kill()
 
     stream.start_worker()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fervor.labels import NEITHER, UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
-from tests.support.tallies import HOUR, NOW, START, Feed, delays, labels
+from tests.support.tallies import HOUR, NOW, START, Feed, delays, labels, with_themes
 
 STEADY, ANGER = (400, 0.1), (60, 0.9)
 
@@ -27,7 +27,8 @@ def test_at_most_two_false_spikes_in_100_000_steady_reviews(share, reviews_a_bra
     numbers = np.arange(200_000)
     brands = [str(n) for n in numbers // reviews_a_brand]
     codes = labels(1, (len(numbers), share))
-    assert len(Feed().send(codes, times=START + 30.0 * numbers, brands=brands, batch=20_000)) <= 4
+    times, tags = START + 30.0 * numbers, with_themes(2, codes)
+    assert len(Feed().send(codes, times=times, brands=brands, tags=tags, batch=20_000)) <= 4
 
 
 @pytest.mark.parametrize("history", [200, 1000])

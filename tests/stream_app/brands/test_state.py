@@ -39,7 +39,13 @@ def test_a_tally_whose_parts_disagree_is_no_tally():
 def tallies_of(reviews, offsets, stamp, partitions=1):
     gathered, count = tally.Tallies(partitions), len(reviews)
     places = np.stack(np.broadcast_arrays(0, offsets, stamp), axis=1)
-    gathered.add(reviews, places, np.full(count, START), np.zeros(count, np.uint8))
+    gathered.add(
+        reviews,
+        places,
+        np.full(count, START),
+        np.zeros(count, np.uint8),
+        np.zeros(count, np.uint16),
+    )
     return gathered.drain(NOW)
 
 

@@ -1,14 +1,17 @@
 import itertools
+import unicodedata
 from datetime import datetime
 
 import msgspec
 import numpy as np
+import pytest
 
 from fervor import Classifier
 from fervor.labels import NEITHER, VERY_NEGATIVE
 from fervor.review import Review
 from fervor_cli.demo import REVIEWS
-from stream_app.brands.phrases import near_copies, standing_out
+from stream_app.brands.copies import near_copies
+from stream_app.brands.phrases import standing_out
 from stream_app.brands.spike import describe
 from tests.support.tallies import Feed
 
@@ -43,9 +46,80 @@ def test_phrases_are_what_recurs_and_is_new_and_is_not_the_brand():
     assert standing_out(HONEST, ["Again the parcel never came"], "Acme") == []
 
 
+@pytest.mark.parametrize(
+    ("phrase", "texts"),
+    [
+        (
+            "app crashes",
+            "The worst. App crashes!|Since today the app crashes|My app crashed 2 times",
+        ),
+        (
+            "keine erstattung",
+            "Nach Wochen noch keine Erstattung|Eine Frechheit, keine Erstattung von der Firma|"
+            "Nach Wochen habe ich von der Firma keine Erstattungen",
+        ),
+        (
+            "código de verificación",
+            "No me llega el código de verificación, es una vergüenza|Es una vergüenza de empresa. "
+            "Sin código de verificación|El codigo de verificacion falla",
+        ),
+        (
+            "abonnement impossible à résilier",
+            "L'abonnement impossible à résilier, à fuir|À fuir ! Abonnement impossible à résilier|"
+            "C'est un abonnement impossible a resilier",
+        ),
+        (
+            "addebito doppio",
+            "Pessimo servizio, per l'addebito doppio|Un addebito doppio sulla carta|"
+            "Dopo l’addebito doppio sono senza parole. Pessimo servizio",
+        ),
+    ],
+)
+def test_a_phrase_names_the_complaint_in_each_language(phrase, texts):
+    assert standing_out(texts.split("|"), [], "Acme") == [(phrase, 3)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The worst company ever, I tried 2 times. A waste of time and money at Acme.",
+        "Das ist eine absolute Frechheit, nie wieder Acme.",
+        "Es la peor empresa, muy mal servicio de Acme.",
+        "C'est une honte, je déconseille vivement Acme.",
+        "Pessima esperienza con Acme, non lo consiglio.",
+    ],
+)
+def test_anger_alone_gives_no_phrase(text):
+    assert standing_out([text] * 5, [], "Acme") == []
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Große Betrüger, für schöne Wörter müssen Käufer büßen",
+        "Pésima atención, jamás volveré, aquí sólo engañan",
+        "Société à éviter, j'ai été très déçu dès l'été",
+        "Più falsità che qualità, però è già così",
+    ],
+)
+def test_a_text_typed_without_its_accents_is_a_near_copy(pasted):
+    decomposed = unicodedata.normalize("NFD", pasted)
+    bare = decomposed.replace("ß", "ss").encode("ascii", "ignore").decode().upper()
+    assert near_copies([pasted, HONEST[0], decomposed, bare]) == [(0, 2), (0, 3), (2, 3)]
+
+
+def test_a_spike_has_the_brands_usual_spelling():
+    feed = Feed()
+    feed.send(np.full(200, NEITHER))
+    [rise] = feed.send(np.full(20, VERY_NEGATIVE), brands="ACME ")
+    found = {(0, n): Review("", brand="Acme" if n < 200 else "ACME ") for n in range(220)}
+    assert [describe(rise, each).brand for each in (found, {})] == ["Acme", "ACME"]
+
+
 def test_examples_differ_and_are_short_enough_for_a_message():
-    spike = spike_of(["Awful", "Awful", "x" * 100_000])
-    assert [len(review.text) for review in spike.examples] == [5, 1000]
+    spike = spike_of(["Awful", "Awful", "x" * 100_000, "lengthy " * 1000])
+    texts = {review.text for review in spike.examples}
+    assert texts == {"Awful", "x" * 999 + "…", "lengthy " * 124 + "lengthy…"}
 
 
 def test_a_spike_whose_reviews_kafka_has_dropped_keeps_its_counts_and_id():
@@ -58,7 +132,9 @@ def test_the_sample_has_every_label_and_one_spike():
     reviews = msgspec.json.Decoder(Review).decode_lines(REVIEWS.read_bytes())
     scores = Classifier.load().score([r.text for r in reviews], [r.title for r in reviews])
     times = np.array([datetime.fromisoformat(review.time).timestamp() for review in reviews])
-    [rise] = Feed().send(scores.codes, times=times, brands=[r.brand for r in reviews])
+    [rise] = Feed().send(
+        scores.codes, times=times, brands=[r.brand for r in reviews], tags=scores.tags
+    )
     spike = describe(rise, {(0, offset): review for offset, review in enumerate(reviews)})
     assert set(scores.codes) == {0, 1, 2, 3}
     assert (spike.brand, spike.label) == ("Quillpay", "very_negative")
