@@ -73,7 +73,7 @@ def run(quick: bool) -> list[Line]:
 
 def _tallies(first: int, count: int) -> list[tuple[int, bytes]]:
     """Of steady reviews, each with its partition."""
-    numbers, codes = first + np.arange(count), np.uint8(labels(first, (count, 0.1)))
+    numbers, codes = first + np.arange(count), labels(first, (count, 0.1)).astype(np.uint8)
     brands = np.random.default_rng(first).integers(BRANDS, size=count)
     reviews = [Review("", f"r{n}", brand=f"B{b}") for n, b in zip(numbers, brands, strict=True)]
     places = np.stack([numbers % PARTITIONS, numbers // PARTITIONS, 10 * numbers], axis=1)
@@ -84,7 +84,8 @@ def _tallies(first: int, count: int) -> list[tuple[int, bytes]]:
 
 def _until_a_save(first: int) -> list[list[tuple[int, bytes]]]:
     """Each second's tallies, until a partition is due to be saved."""
-    shards, seconds = [Shard(Monitor(), 0) for _ in range(PARTITIONS)], []
+    shards = [Shard(Monitor(), 0) for _ in range(PARTITIONS)]
+    seconds: list[list[tuple[int, bytes]]] = []
     while not any(shard.take_due_save(len(seconds)) for shard in shards):
         seconds.append(_tallies(first + len(seconds) * A_SECOND, A_SECOND))
         for partition, value in seconds[-1]:
