@@ -14,10 +14,12 @@ from fervor.files.layout import Tell
 from fervor.files.names import rank
 from fervor.files.table import Table, to_list
 
-SUMS = "(?:grand |sub-?)?total[se]?|sum|summe|gesamt|somme|suma|totaal|count"
+SUMS = "(?:grand |sub-?)?total[se]?|sum|summe|gesamt|somme|suma|totaal|razem|итого|合計|count"
 MEANS = "average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|media"
 LABEL = rf"(?i)^\s*(?:({SUMS})|{MEANS})( ratings?| reviews| score)?[\s:]*(\(?\d[\d.,]*( \w+)?\)?)?$"
-FIGURE = re.compile(r"(\w+[:= ] ?)?\W?[\d.,]+%?( (?!star)\w+)?|\W*")  # "6", "2 reviews", "avg 3.5"
+FIGURE = re.compile(
+    rf"(?i)(({SUMS}|{MEANS}|n)( of)?)?\W*([\d.,]+%?( (?!star)\w+)?)?"
+)  # "2 reviews"
 # A spreadsheet would run such a cell, so Fervor's own CSV has an apostrophe before it.
 FORMULA = r"(\s*[=+@＝＋－＠-]|[\t\r])"
 

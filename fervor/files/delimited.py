@@ -96,16 +96,16 @@ class Parser:
         # Stops before a row with a stray quote. Whole runs of unquoted cells are skipped at once.
         quoted = rf'(?<![^{mark}\r\n])"{INSIDE_QUOTES}"(?=[{mark}\r\n])'
         inches = rf'(?<=[^{mark}\r\n])"'
-        self.regular = re.compile(
-            rf'(?:[^"\r\n]*+(?:(?:{quoted}|{inches})[^"\r\n]*+)*+(?:{LINE_END}))*+'.encode()
-        )
+        rest = r'[^"\r\n]*+'
+        to_a_quoted_row = rf'[^"]*+(?:(?:{quoted}|{inches}){rest})++(?:{LINE_END})'
+        self.regular = re.compile(rf'(?:{to_a_quoted_row})*+(?:[^"]*(?:{LINE_END}))?'.encode())
 
     def parse(self, data: bytes, last: bool) -> tuple[Table, int]:
         end = match.end() if (match := self.regular.match(data)) else 0
         if end and len(self.separator) == 1 and (end == len(data) or not last):
             with suppress(pa.ArrowInvalid):  # rows of uneven length, or bytes that are not UTF-8
                 table = self._by_arrow(pa.py_buffer(data)[:end])
-                if data.count(b"\n", 0, end) == len(table) or not self._has_merged_rows(table):
+                if not self._has_merged_rows(table):
                     return table, end
         found = list(split_rows(data, self.separator, last))
         rows = [row for row, _ in found if len(row) > 1 or filled(row) or len(self.names) == 1]
@@ -125,6 +125,8 @@ class Parser:
     def _has_merged_rows(self, table: pa.RecordBatch) -> bool:
         mark = re.escape(self.separator[0])
         for place, cells in enumerate(table.columns):
+            if b"\n" not in bytes(cells.buffers()[2]):
+                continue
             # The cells to its left would start a later line, and those to its right end the first.
             left = rf"\n(?:(?:[^ \n{mark}][^\n{mark}]*)?{mark}){{{min(place, 5)}}}(?:[^ ]|$)"
             shape = left if place else rf"^[^\n]*{mark}[^ ][^\n]*\n"

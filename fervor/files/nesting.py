@@ -16,7 +16,10 @@ DEEPEST = 32
 TOO_DEEP = f"The JSON is nested more than {DEEPEST} deep. Flatten it."
 ENCODED = re.compile(r'\s*(?:"?\[?\s*\{\s*\\*"|\[\s*"\{)')
 # What these hold are the reviews, even beside a text such as "message": "Success".
-CONTAINER = re.compile(r"(customer|user|product|all)?reviews?(list)?|data|results?|payload")
+CONTAINER = re.compile(
+    r"(customer|user|product|all)?(reviews?|feedback|testimonials)(list)?"
+    r"|data|results?|payload|entries|records"
+)
 # What these hold has a text, but is no review.
 REPLY = re.compile("developer|owner|reply")
 ASIDE = re.compile(
@@ -27,16 +30,19 @@ ASIDE = re.compile(
 
 def find_reviews(values: list[Any], depth: int = 0) -> list[Record]:
     """The reviews among and inside `values`, each with its fields by path."""
-    if set(map(type, values)) == {dict} and _own_text(values[0]) and not reviews_inside(values[0]):
-        nested = dict in map(type, chain.from_iterable(map(dict.values, values)))
-        return [dict(flat(value)) for value in values] if nested else values
+    # Most files are plain, so be quick.
+    if set(map(type, values)) == {dict} and _own_text(values[0]) and not _known_format(values[0]):
+        kinds = set(map(type, chain.from_iterable(map(dict.values, values))))
+        keys = set(chain.from_iterable(values)) if kinds & {list, dict} else ()
+        if not any(CONTAINER.fullmatch(letters(key)) for key in keys):
+            return list(map(_fields, values)) if dict in kinds else values
     values = list(map(_expanded, values))
     insides = [reviews_inside(value, depth + 1) for value in values]
     wrapped = any(inside is not None for inside in insides)
     reviews = []
     for value, inside in zip(values, insides, strict=True):
         if inside is None:
-            row = {"text": value} if type(value) is str else _fields(value)
+            row = _fields(value)
             # Among reviews, one with no text is kept. Among products, it is a product.
             is_reply = row and all(map(REPLY.match, row))
             inside = [row] if _has_text(row) or not (wrapped or is_reply) else []
@@ -44,29 +50,32 @@ def find_reviews(values: list[Any], depth: int = 0) -> list[Record]:
     return reviews
 
 
-def reviews_inside(value: Any, depth: int = 0) -> list[Record] | None:
-    """None if `value` wraps no reviews, as when it is one itself."""
+def reviews_inside(value: Any, depth: int = 0, under: str = "") -> list[Record] | None:
+    """None if `value` wraps no reviews, as when it is one itself. It lies `under` some key."""
     if depth > DEEPEST:
         raise FervorError(TOO_DEEP)
-    if not isinstance(value, dict):
-        return find_reviews(value, depth) if isinstance(value, list) else None
+    if type(value) is list:
+        return _listed(value, depth, under)
+    if type(value) is not dict:
+        return None
     if (rows := _known_format(value)) is not None:
         return rows
-    own, keyed = _own_text(value), _keyed_by_id(value)
+    own, keyed = _own_text(value), _keyed_by_id(value, under)
     found: dict[str, list[Record]] = {}
     for key, part in value.items():
-        if not isinstance(part, list | dict) or not _may_hold_reviews(key, value, own):
-            continue
-        rows = _listed(key, part, depth) if type(part) is list else reviews_inside(part, depth + 1)
-        if rows is not None:
-            found[key] = rows
-        elif key in keyed:  # pandas keys by row number, which is no id
-            found[key] = [({} if "0" in keyed else {"id": key}) | _fields(part)]
-    if not found and not own and depth < 2:  # reviews whose text has an unusual name
-        lists = [key for key, part in value.items() if type(part) is list]
-        found = {k: find_reviews(value[k], depth) for k in lists if CONTAINER.fullmatch(letters(k))}
-    if not found:
-        return None
+        if isinstance(part, list | dict) and _may_hold_reviews(key, value, own):
+            if (rows := reviews_inside(part, depth + 1, key)) is not None:
+                found[key] = rows
+            elif key in keyed:  # pandas keys by row number, which is no id
+                found[key] = [({} if "0" in keyed else {"id": key}) | _fields(part)]
+    if not found and depth < 2 and not own and not _has_prose(value):  # a text of unusual name
+        lists = {k: find_reviews(part, depth) for k, part in value.items() if type(part) is list}
+        found = {key: rows for key, rows in lists.items() if any(map(_has_prose, rows[:50]))}
+    # An empty list makes a product of its parent, unless that may be a review.
+    if not any(found.values()) and "reviews" not in map(letters, found):
+        fields = _fields(value)
+        is_review = _has_prose(fields) or "rating" in usual_roles(tuple(fields))
+        return [] if found and not is_review else None
     reviews = []
     by_name = len(found) == len(value) > 1 and not keyed and all(k[:1].isupper() for k in found)
     shared = _brand(value, list(found))
@@ -101,7 +110,15 @@ def _expanded(value: Any) -> Any:
 
 
 def _fields(value: Any) -> Record:
-    return dict(flat(value)) if type(value) is dict else {}
+    if type(value) is list:  # a row of a table with no header
+        return {str(number): part for number, part in enumerate(value, 1)}
+    return (
+        dict(flat(value)) if type(value) is dict else {"text": value} if type(value) is str else {}
+    )
+
+
+def _has_prose(row: Record) -> bool:
+    return any(type(part) is str and part.count(" ") > 2 for part in row.values())
 
 
 def _has_text(row: Record) -> bool:
@@ -111,14 +128,16 @@ def _has_text(row: Record) -> bool:
 
 
 def _own_text(record: Record) -> bool:
-    """A lone `message` is an API's status, unless it has a rating beside it."""
-    texts = [
-        letters(key)
+    """A lone `message` is an API's status, and an empty text none, unless there is a rating."""
+    texts = {
+        letters(key): part
         for key, part in record.items()
-        if (type(part) is str and part and not ENCODED.match(part) and is_usual(key, "text"))
+        if (type(part) is str and not ENCODED.match(part) and is_usual(key, "text"))
         or (key == "review" and type(part) is dict and _has_text(part))
-    ]
-    return bool(texts) and (texts != ["message"] or "rating" in usual_roles(tuple(record)))
+        or (key in ("text", "body", "content") and type(part) is list and str in map(type, part))
+    }
+    worded = any(part and name != "message" for name, part in texts.items())
+    return worded or (bool(texts) and "rating" in usual_roles(tuple(record)))
 
 
 def _may_hold_reviews(key: str, parent: Record, has_own_text: bool) -> bool:
@@ -129,20 +148,24 @@ def _may_hold_reviews(key: str, parent: Record, has_own_text: bool) -> bool:
     return not is_reply and not ASIDE.fullmatch(name)
 
 
-def _listed(key: str, parts: list[Any], depth: int) -> list[Record] | None:
+def _listed(parts: list[Any], depth: int, under: str) -> list[Record] | None:
+    name = letters(under)
     if not any(isinstance(decoded(part), dict | list) for part in parts[:10]):
         # Strings under "comments" are reviews, and under "comment" the paragraphs of one.
-        plural = is_usual(key, "text") and letters(key).endswith("s")
-        return [{"text": part} for part in parts if type(part) is str] if plural else None
+        plural = is_usual(under, "text") and name.endswith("s")
+        is_all = not under and (depth < 2 or not parts)
+        is_empty = not parts and name in ("data", "results") and depth < 3
+        return list(map(_fields, parts)) if plural or is_all or is_empty else None
     rows = find_reviews(parts, depth + 1)
-    return rows if not rows or any(map(_has_text, rows)) else None
+    return rows if not under or name == "reviews" or not rows or any(map(_has_text, rows)) else None
 
 
-def _keyed_by_id(record: Record) -> set[str]:
+def _keyed_by_id(record: Record, under: str) -> set[str]:
     """The keys of sibling reviews. Two without a digit may be a review and its translation."""
     keys = {key for key, part in record.items() if type(part) is dict}
     ids = {key for key in keys if re.search(r"\d", key)}
-    if len(keys) > 2 and len({tuple(record[key])[:2] for key in keys}) == 1:
+    alike = len({tuple(record[key])[:2] for key in keys}) == 1 and not usual_roles(tuple(keys)[:9])
+    if alike and (len(keys) > 2 or letters(under) == "reviews"):
         ids = keys
     return ids if any(_has_text(_fields(record[key])) for key in ids) else set()
 

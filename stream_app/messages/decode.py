@@ -13,7 +13,6 @@ from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.messages.envelopes import unwrapped
 from stream_app.messages.parse import MAX_DEPTH, Rejection, has_confluent_header, parse
-from stream_app.messages.parse import TryAgainLater as TryAgainLater
 from stream_app.messages.paths import MISSING, find, quick_reader
 from stream_app.messages.times import TimeReader
 from stream_app.settings import Settings
