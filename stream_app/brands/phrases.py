@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from stream_app.brands.words import SPECIFIC, Kind, Word, tidy, words_of
 
@@ -10,7 +10,7 @@ MOST, LONGEST = 5, 4  # phrases, and words in one
 BREAK = re.compile(r"[^\w '-]| -|- ")  # between two words, it ends a phrase
 # Long reviews share some phrases by chance, and many single words. So two reviews are enough only
 # for a negated phrase or within FEW_WORDS, and a word alone must be one in so many.
-FEW_WORDS, ONE_IN = 600, 150
+FEW_WORDS, ONE_IN = 400, 150
 LEAST_SHARE = 0.07  # of the reviews
 RISE, RISE_ALONE = 2, 4  # times as common as before
 
@@ -18,20 +18,20 @@ Phrase = tuple[str, ...]  # the stems of its words, but for fillers
 
 
 class Texts:
-    """Their phrases, but for those that have a word of the brand's `name`."""
+    """The phrases of some tidy texts."""
 
-    def __init__(self, texts: Sequence[str], name: set[str]) -> None:
+    def __init__(self, texts: Iterable[str]) -> None:
         self.counts: Counter[Phrase] = Counter()  # of texts
         self.spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
         self.kinds: dict[str, Kind] = {}
         self.words = 0
-        for text in map(tidy, texts):
+        for text in texts:
             words = words_of(text)
             self.words += len(words)
             self.kinds |= {word.stem: word.kind for word in words if word.kind != Kind.FILLERS}
             own = {
                 tuple(w.stem for w in part if w.kind != Kind.FILLERS): (part[0].start, part[-1].end)
-                for part in _candidates(text, words, name)
+                for part in _candidates(text, words)
             }
             self.counts.update(own.keys())
             for phrase, (start, end) in own.items():
@@ -44,8 +44,8 @@ class Texts:
 
 def standing_out(texts: Sequence[str], earlier: Sequence[str], brand: str) -> list[tuple[str, int]]:
     """Phrases, each with the number of `texts` that have it."""
-    name = {word.stem for word in words_of(tidy(brand)) if word.kind == SPECIFIC}
-    now, before = Texts(texts, name), Texts(earlier, name)
+    name = _name_pattern(tidy(brand))
+    now, before = (Texts(name.sub(",", tidy(text)) for text in each) for each in (texts, earlier))
     least = max(2, LEAST_SHARE * len(texts))
     weights = {p: _weight(p, now, before) for p, count in now.counts.items() if count >= least}
     chosen: list[Phrase] = []
@@ -54,6 +54,13 @@ def standing_out(texts: Sequence[str], earlier: Sequence[str], brand: str) -> li
         if weights[phrase] > 0 and told.isdisjoint(phrase):
             chosen.append(phrase)
     return [(now.spellings[p].most_common(1)[0][0], now.counts[p]) for p in chosen[:MOST]]
+
+
+def _name_pattern(brand: str) -> re.Pattern[str]:
+    """Any specific word of the brand, also if it is written in parts: "healthy paws"."""
+    own = (brand[word.start : word.end] for word in words_of(brand) if word.kind == SPECIFIC)
+    spaced = "|".join("[ '-]?".join(word) for word in own) or ","
+    return re.compile(rf"\b({spaced})('?s)?\b")
 
 
 def _weight(phrase: Phrase, now: Texts, before: Texts) -> float:
@@ -71,14 +78,14 @@ def _weight(phrase: Phrase, now: Texts, before: Texts) -> float:
     return excess(phrase, RISE) * (len(phrase) + 0.5)
 
 
-def _candidates(text: str, words: list[Word], name: set[str]) -> Iterator[list[Word]]:
+def _candidates(text: str, words: list[Word]) -> Iterator[list[Word]]:
     """Stretches of a clause that start and end well, and have a specific word."""
     for start, first in enumerate(words):
         if first.kind in (Kind.FILLERS, Kind.CLOSERS):
             continue
         for stop in range(start + 1, min(start + LONGEST, len(words)) + 1):
             part, last = words[start:stop], words[stop - 1]
-            if last.stem in name or BREAK.search(text, first.start, last.end):
+            if BREAK.search(text, first.start, last.end):
                 break
             ends_well = last.kind not in (Kind.FILLERS, Kind.OPENERS)
             if ends_well and any(word.kind == SPECIFIC for word in part):

@@ -51,6 +51,8 @@ def words_of(text: str) -> list[Word]:
 
 
 def _by_stem(word: str, stem: str, known: dict[str, Kind]) -> Kind:
+    if len(word) == 1 and not word.isdigit():
+        return Kind.FILLERS
     return Kind.VAGUE if word.isdigit() or len(word) < 3 else known.get(stem, SPECIFIC)
 
 

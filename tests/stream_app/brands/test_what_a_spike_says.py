@@ -43,6 +43,9 @@ def test_short_honest_reviews_are_not_near_copies():
 
 def test_phrases_are_what_recurs_and_is_new_and_is_not_the_brand():
     assert standing_out(HONEST, [], "Acme") == [("parcel never came", 3)]
+    assert standing_out(["Blue Kite's a joke", "A joke, Blue Kite"] * 3, [], "bluekite") == [
+        ("joke", 6)
+    ]
     assert standing_out(HONEST, ["Again the parcel never came"], "Acme") == []
 
 
