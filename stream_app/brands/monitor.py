@@ -13,7 +13,7 @@ from fervor.review import brand_key
 from stream_app.brands import cusum
 from stream_app.brands.signals import counts_for, theme_of
 from stream_app.brands.state import NEW, OF_ENDS, PAGES, Brand, Page, pack, pages_of, unpack
-from stream_app.brands.tally import FORMAT, ROW, Rows, Tally
+from stream_app.brands.tally import FORMAT, ROW, Rows, Tally, unseen
 from stream_app.brands.uneven import any_missing, is_only_uneven
 from stream_app.brands.window import Counts, merge
 
@@ -56,8 +56,9 @@ class Monitor:
         """The spikes that start with this tally. Adding it a second time changes nothing."""
         rows, sizes = tally.rows, np.array(tally.sizes)
         pages = pages_of(map(self._key, tally.brands))
-        wanted = self._unseen(np.repeat(pages, sizes), rows, tally.stamps)
-        wanted &= rows["code"] != UNSCORED
+        self._make_room_for(int(rows["partition"].max()) + 1)
+        cells = np.repeat(pages, sizes) * self.marks.shape[1] + rows["partition"]
+        wanted = unseen(self.marks.reshape(-1, 2), cells, tally) & (rows["code"] != UNSCORED)
         if not wanted.any():
             return []
         rises = self._update(tally.brands, rows, sizes, wanted, WINDOW, tally.made)
@@ -84,18 +85,6 @@ class Monitor:
         self._rows += sum(len(window) for _, window in page.brands.values()) // ROW.itemsize
         self._make_room_for(len(page.marks))
         self.marks[number, : len(page.marks)] = np.reshape(page.marks, (-1, 2))
-
-    def _unseen(self, pages: Counts, rows: Rows, stamps: Counts) -> NDArray[np.bool_]:
-        """Which rows are no replay. A later timestamp shows a topic that was made anew."""
-        self._make_room_for(int(rows["partition"].max()) + 1)
-        offsets, latest = self.marks.reshape(-1, 2).T
-        cells = pages * self.marks.shape[1] + rows["partition"]
-        unseen = (rows["offset"] > offsets[cells]) | (stamps > latest[cells])
-        cells = cells[unseen]
-        offsets[cells] = -1
-        np.maximum.at(offsets, cells, rows["offset"][unseen])
-        np.maximum.at(latest, cells, stamps[unseen])
-        return unseen
 
     def _make_room_for(self, partitions: int) -> None:
         if (more := partitions - self.marks.shape[1]) > 0:

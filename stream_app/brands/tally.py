@@ -72,6 +72,19 @@ def decode(value: bytes) -> Tally:
     return tally
 
 
+def unseen(marks: NDArray[np.int64], cells: NDArray[np.int64], tally: Tally) -> NDArray[np.bool_]:
+    """Which rows are no replay. A later timestamp shows a topic that was made anew.
+
+    Row `n` is held against the offset and timestamp in `marks[cells[n]]`, which it moves on.
+    """
+    (offsets, latest), own, stamps = marks.T, tally.rows["offset"], tally.stamps
+    new = (own > offsets[cells]) | (stamps > latest[cells])
+    offsets[cells[new]] = -1
+    np.maximum.at(offsets, cells[new], own[new])
+    np.maximum.at(latest, cells[new], stamps[new])
+    return new
+
+
 def check_format(what: str, number: int) -> None:
     if number > FORMAT:
         raise FervorError(

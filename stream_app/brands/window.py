@@ -9,6 +9,8 @@ from fervor.kernel.jit import entry, step
 from stream_app.brands.tally import Rows
 
 Counts = NDArray[np.int64]
+DAY = 86_400
+MOST_TIES = 32  # rows of one time, among which an edit's original is sought
 
 
 @entry
@@ -45,7 +47,7 @@ def merge(
             keys[slot] = old[row].key
 
         fresh_from[brand] = out
-        old_start, moved = i, 0
+        start, moved = out, 0
         undated = _is_undated(old[i:old_stop], fresh)
         while i < old_stop or j < new_stop:
             if j == new_stop or (i < old_stop and old[i].time <= new[j].time):
@@ -59,9 +61,8 @@ def merge(
                 slot = (slot + 1) & mask
             if wanted[j] and keys[slot] < 0:
                 keys[slot] = new[j].key
-                if i < old_stop and (
-                    (undated and not new[j].undated) or _is_edit(new[j], old[old_start:i])
-                ):
+                late, earlier = i < old_stop, rows[max(start, out - MOST_TIES) : out]
+                if not new[j].undated and ((late and undated) or _is_edit(new[j], earlier, late)):
                     last[moved], moved = j, moved + 1
                 else:
                     rows[out], out = new[j], out + 1
@@ -84,8 +85,13 @@ def _is_undated(window: Rows, fresh: int) -> bool:
 
 
 @step
-def _is_edit(row: Any, earlier: Rows) -> bool:
-    """Whether one of the last of `earlier` has the row's id and time."""
+def _is_edit(row: Any, earlier: Rows, late: bool) -> bool:
+    """Whether one of the last of `earlier` has the row's id and time.
+
+    Two reviews of a product can share those if the time is a whole day, but they come in turn.
+    """
+    if not (late or row.time % DAY):
+        return False
     at = len(earlier) - 1
     while row.id and at >= 0 and earlier[at].time == row.time:
         if earlier[at].id == row.id:

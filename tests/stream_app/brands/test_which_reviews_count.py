@@ -41,6 +41,18 @@ def test_edits_under_earlier_ids_are_news_once(keeps_its_time, batch):
     assert feed.monitor.brands["acme"][1] == window
 
 
+def test_edits_that_come_in_one_tally_with_their_originals_are_news():
+    numbers = np.arange(190) % 150
+    ids, texts = [f"r{n}" for n in numbers], ["As first written"] * 150 + ["Edited"] * 40
+    assert Feed().send(BOTH, times=START + HOUR * numbers, ids=ids, texts=texts, batch=190)
+
+
+def test_a_products_reviews_of_one_day_keep_their_day():
+    times, texts = 86_400.0 * (19_000 + np.arange(190) // 5), [f"Review {n}" for n in range(190)]
+    [rise] = Feed().send(BOTH, times=times, ids=["B00X4WHP5E"] * 190, texts=texts, batch=190)
+    assert rise.began == times[150]
+
+
 def test_an_id_may_be_a_product_code():
     texts = [f"Review {n}" for n in range(190)]
     assert len(Feed().send(BOTH, ids=["B00X4WHP5E"] * 190, texts=texts)) == 1
