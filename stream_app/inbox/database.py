@@ -64,12 +64,13 @@ class Database:
             yield connection
 
 
-def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
-    if rows:
+def upsert(connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[Any]]) -> None:
+    """Each row has a value for every column, in order."""
+    if named := [dict(zip(table.c.keys(), row, strict=True)) for row in rows]:
         insert = (sqlite if is_sqlite(connection) else postgresql).insert(table)
-        new = {name: insert.excluded[name] for name in rows[0] if not table.c[name].primary_key}
+        new = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
         key = list(table.primary_key)
-        connection.execute(insert.on_conflict_do_update(index_elements=key, set_=new), rows)
+        connection.execute(insert.on_conflict_do_update(index_elements=key, set_=new), named)
 
 
 def among(column: sa.ColumnElement[Any], values: Iterable[Any]) -> sa.ColumnElement[bool]:

@@ -130,12 +130,7 @@ class Recorder:
                 counting.add(connection, tallies)
             for topic, until in read.gaps.items():
                 self._note_gap(connection, topic, until)
-            moved = (place + position for place, position in read.positions.items())
-            upsert(
-                connection,
-                positions,
-                [dict(zip(positions.c.keys(), row, strict=True)) for row in moved],
-            )
+            upsert(connection, positions, [place + at for place, at in read.positions.items()])
             if time.monotonic() > self._expiry_due and not self._expire(connection):
                 self._expiry_due = time.monotonic() + (5 if self._database.temporary else 60)
         return True
