@@ -104,7 +104,7 @@ def _read_file(
         scale = day_first = None
         try:
             if "rating" in roles:
-                scale = find_scale(rating_cells(evidence(_shows_scale(head))), layout)
+                scale = find_scale(rating_cells(evidence(_shows_scale(head))), layout, tell)
         except FervorError as error:  # a review does without its rating
             tell(f"{error} Until then they are left out.")
         try:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from fervor.errors import FervorError
 from fervor.files.columns import SPREADSHEET_DAY
 from fervor.files.dates import DAY_AND_MONTH, day_comes_first, parse_time
-from fervor.files.layout import Layout
+from fervor.files.layout import Layout, Tell
 from fervor.files.table import each_distinct, to_list
 from fervor.files.values import parse_rating
 
@@ -38,7 +38,7 @@ class Scale(NamedTuple):
         return (number or 1, top) if number or lowest else None
 
 
-def find_scale(columns: Iterable[pa.Array], layout: Layout) -> Scale:
+def find_scale(columns: Iterable[pa.Array], layout: Layout, tell: Tell) -> Scale:
     """A cell's own scale ("4/5") comes first, then the layout's, then what the numbers show."""
     counts: Counter[tuple[float, float | None]] = Counter()
     for cells in columns:
@@ -60,7 +60,10 @@ def find_scale(columns: Iterable[pa.Array], layout: Layout) -> Scale:
             f"{bare[0]:,} ratings are 0, which may be the worst or no rating at all. Give "
             f"{layout.spell(zero_is_lowest=True)} or {layout.spell(zero_is_lowest=False)}."
         )
-    return Scale(top, True if top != 5 and any(number == 0 for number, _ in counts) else None)
+    from_zero = top != 5 and any(number == 0 for number, _ in counts)
+    if top != 5:
+        tell(f"Ratings run from {0 if from_zero else 1} to {top:g}.")
+    return Scale(top, from_zero or None)
 
 
 def _usual_top(numbers: Counter[float]) -> float | None:
@@ -106,7 +109,10 @@ def read_times(cells: pa.Array, day_first: bool | None) -> pa.Array:
     for kind in (TIME, pa.timestamp("us")):
         with suppress(pa.ArrowInvalid):
             cells.drop_null()[:1].cast(kind)  # as a cast that fails is slow on many cells
-            return cells.cast(kind).cast(TIME)
+            times = cells.cast(kind).cast(TIME)
+            years = pc.min_max(cells).as_py()
+            if not years["min"] or "0002" < years["min"] <= years["max"] < "9999":
+                return times
     return each_distinct(cells, lambda cell: _time(cell, day_first), TIME)
 
 

@@ -45,6 +45,8 @@ def parse_time(value: object, day_first: bool | None = None) -> datetime | None:
     try:
         if isinstance(value, str) and len(value) <= LONGEST:
             found = _written(value.strip(), day_first)
+            if not 1 < found.year < 9999:  # what programs write for "never"
+                return None
             return found if found.tzinfo else datetime.combine(found, found.time(), UTC)
         if isinstance(value, int | float):
             return _since_epoch(value)

@@ -30,14 +30,11 @@ ASIDE = re.compile(
 
 def find_reviews(values: list[Any], depth: int = 0) -> list[Record]:
     """The reviews among and inside `values`, each with its fields by path."""
-    # Most files are plain, so be quick.
-    if set(map(type, values)) == {dict} and _own_text(values[0]) and not _known_format(values[0]):
-        kinds = set(map(type, chain.from_iterable(map(dict.values, values))))
-        keys = set(chain.from_iterable(values)) if kinds & {list, dict} else ()
-        if not any(CONTAINER.fullmatch(letters(key)) for key in keys):
-            return list(map(_fields, values)) if dict in kinds else values
+    insides = [reviews_inside(_expanded(value), depth + 1) for value in values[:1]]
+    if insides == [None] and (plain := _plain_rows(values)):
+        return plain
     values = list(map(_expanded, values))
-    insides = [reviews_inside(value, depth + 1) for value in values]
+    insides += [reviews_inside(value, depth + 1) for value in values[1:]]
     wrapped = any(inside is not None for inside in insides)
     reviews = []
     for value, inside in zip(values, insides, strict=True):
@@ -102,6 +99,20 @@ def decoded(value: Any) -> Any:
         while type(value) is str and ENCODED.match(value):
             value = json.loads(value, strict=False)
     return value
+
+
+def _plain_rows(values: list[Any]) -> list[Record] | None:
+    """The quick way, for objects that start with a review and have no place for any more."""
+    if set(map(type, values)) != {dict} or _expanded(values[0]) != values[0]:
+        return None
+    rows, kinds = values, set(map(type, chain.from_iterable(map(dict.values, values))))
+    if dict in kinds:
+        rows = [dict(flat(value)) for value in values]
+    if not kinds & {list, dict}:
+        return rows
+    lists = {path for row in rows for path, part in row.items() if type(part) is list}
+    may_wrap = any(CONTAINER.fullmatch(letters(path.rpartition(".")[2])) for path in lists)
+    return rows if _has_text(rows[0]) and not may_wrap else None
 
 
 def _expanded(value: Any) -> Any:

@@ -41,7 +41,7 @@ def read_rated(path: str | Path, layout: Layout = AS_FOUND, tell: Tell | None = 
             [cell for cells in parts for cell in to_list(cells[role])]
             for role in ("text", "title", "rating")
         )
-        found = find_scale(rating_cells(parts), layout)
+        found = find_scale(rating_cells(parts), layout, say)
         ratings = {cell: found.read(cell) for cell in set(written)}
         rated = {row: rating for row, cell in enumerate(written) if (rating := ratings[cell])}
         if len(rated) < len(written):
@@ -50,10 +50,6 @@ def read_rated(path: str | Path, layout: Layout = AS_FOUND, tell: Tell | None = 
             say(f"Left out {len(written) - len(rated):,} row(s) with no rating{such}.")
         scales = {scale for _, scale in rated.values()}
         scale = round(scales.pop()) if len(scales) == 1 else 5
-        if found.zero_is_lowest:
-            say(f"Ratings run from 0 to {found.top:g}.")
-        elif scale != 5:
-            say(f"Ratings are out of {scale}.")
         return Rated(
             texts=[texts[row] or "" for row in rated],
             titles=[titles[row] for row in rated],

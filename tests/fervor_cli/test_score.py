@@ -76,7 +76,8 @@ def test_typed_texts_and_their_evidence():
 
 
 def test_thresholds_can_be_set():
-    assert jsonl("--text", MILD, "--very-positive-threshold", 0)[0]["label"] != "neither"
+    for threshold, label in ((0, "very_positive"), (1, "neither")):
+        assert jsonl("--text", GLAD, "--very-positive-threshold", threshold)[0]["label"] == label
 
 
 def test_csv_keeps_the_users_columns_even_one_named_like_ours(save):

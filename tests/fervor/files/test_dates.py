@@ -38,7 +38,13 @@ def test_one_instant_however_written(value):
         *("01/02/2024", "3 months ago", "10:30", "", 5, None, True, "2024-13-45", "March 2024"),
         *("7 Brumaire 2025", "15 Mar 2024 10:30 +2500", "15 Mar 2024 10:30 IST", "5 March 10 AM"),
         *("15 Mar 2024 10:30 Pacific Time", "15 Mar 2024, edited 17 Mar 2024", "31 February 2024"),
-        *("15 Mar 2024 10:30 No/Where", "15 Mar 2024 25:00", "Mar 5 10:30", "version 1.2.2024.7"),
+        *(
+            "15 Mar 2024 10:30 No/Where",
+            "15 Mar 2024 25:00",
+            "Mar 5 10:30",
+            "version 1.2.2024.7",
+            "0001-01-01T00:00:00Z",
+        ),
     ],
 )
 def test_a_time_is_not_guessed(value):

@@ -106,6 +106,11 @@ def test_reviews_come_oldest_first_and_the_undated_last(texts):
     assert texts(column("date", cells)) == ["row 3", "row 2", "row 0", "row 1", "row 4"]
 
 
+def test_the_first_day_of_the_calendar_is_no_time(read):
+    found = read(column("date", ["2024-03-05T10:00:00Z", "0001-01-01T00:00:00Z"]))
+    assert [bool(review.time) for review in found] == [True, False]
+
+
 def test_many_zeros_of_five_are_asked_about(save):
     path = save(column("rating", ["0"] * 20 + ["1", "5"]))
     with pytest.raises(FervorError, match=r"20 ratings are 0.*zero_is_lowest=True"):
