@@ -41,8 +41,7 @@ def find_reviews(values: list[Any], depth: int = 0) -> list[Record]:
         if inside is None:
             row = _fields(value)
             # Among reviews, one with no text is kept. Among products, it is a product.
-            is_reply = row and all(map(REPLY.match, row))
-            inside = [row] if _has_text(row) or not (wrapped or is_reply) else []
+            inside = [row] if _has_text(row) or not wrapped else []
         reviews += inside
     return reviews
 
@@ -167,7 +166,7 @@ def _listed(parts: list[Any], depth: int, under: str) -> list[Record] | None:
         is_all = not under and (depth < 2 or not parts)
         is_empty = not parts and name in ("data", "results") and depth < 3
         return list(map(_fields, parts)) if plural or is_all or is_empty else None
-    rows = find_reviews(parts, depth + 1)
+    rows = [r for r in find_reviews(parts, depth + 1) if not r or not all(map(REPLY.match, r))]
     return rows if not under or name == "reviews" or not rows or any(map(_has_text, rows)) else None
 
 
