@@ -59,7 +59,7 @@ def _check_model(model: Model) -> None:
     for ids in (vocabulary.corrections, extractor.ngrams.pairs):
         if ids.min(initial=0) < 0 or ids.max(initial=0) >= words:
             raise ValueError("it refers to a word that it does not have")
-    if not vocabulary.table.any():
+    if words < 2:
         raise ValueError("it has no words")
 
 

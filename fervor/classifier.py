@@ -80,7 +80,8 @@ class Classifier:
                 raise ValueError(f"{len(texts)} texts came with {len(titles)} titles.")
             texts = as_strings(texts)
             read = list(map(full_text, titles, texts))
-        results = np.zeros(len(texts), RESULT)
+        # As np.zeros, which takes twice as long over a record's fields.
+        results = np.ndarray(len(texts), RESULT, bytearray(len(texts) * RESULT.itemsize))
         explanations = np.zeros(len(texts), EXPLANATION) if explain else NO_EXPLANATIONS
         if isinstance(read, list) and len(read) <= _TEXTS_AT_ONCE:
             self._score_batch(*pack(read), results, explanations, NO_NETWORK_OUTPUTS)

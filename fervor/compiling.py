@@ -1,6 +1,5 @@
 """A bundle folded into the kernel's tables, so that scoring a word is looking it up."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -14,21 +13,19 @@ from fervor.kernel.tables import Tables, ThemeTables
 from fervor.kernel.themes import SUM_UNIT, TAG_LANES, THEME_CHANNELS
 from fervor.kernel.words import ID_BITS, UNKNOWN
 from fervor.labels import TAGS
-from fervor.low_rank import LowRank
+from fervor.memory import laid_out
 from fervor.review import MAX_CHARACTERS
-
-_CACHE_LINE = 64
 
 
 def compile_tables(bundle: Bundle) -> list[Tables]:
-    each = [_of_model(model) for model in bundle.models.values()]
+    idfs = [model.extractor.ngrams.idf for model in bundle.models.values()]
     shared: dict[str, Any] = {
         "alphabet": np.array(bundle.first.extractor.vocabulary.alphabet, np.uint32),
-        "identifier": compile_identifier(bundle),
-        "most_idf_columns": max(len(tables.idf) for tables in each),
+        "identifier": laid_out(compile_identifier(bundle)),
+        "most_idf_columns": max(0 if idf is None else len(idf) for idf in idfs),
         "max_characters": MAX_CHARACTERS,
     }
-    return [tables._replace(**shared) for tables in each]
+    return [laid_out(_of_model(model))._replace(**shared) for model in bundle.models.values()]
 
 
 def _of_model(model: Model) -> Tables:
@@ -36,21 +33,18 @@ def _of_model(model: Model) -> Tables:
     idf = extractor.ngrams.idf
     ngram_weights = layer.ngrams.astype(np.float32) * (1 if idf is None else idf[:, None])
     ngram_weights[UNKNOWN] = 0
-    arrays = {
-        "rows": _word_rows(model, ngram_weights),
-        "ngram_weights": ngram_weights,
-        "idf": np.array([] if idf is None else [0, *idf[1:]]),
-        "opinions": np.zeros(0) if model.opinions is None else model.opinions,
-        "dense_weights": np.vstack([layer.lexicon, layer.network]).T,
-        **(vars(extractor.network) if extractor.network else {}),
-    }
     return Tables(
-        spellings=extractor.vocabulary.table,
+        spellings=extractor.vocabulary.build_table(),
+        rows=_word_rows(model, ngram_weights),
         pairs=pair_table(len(extractor.vocabulary), extractor.ngrams.pairs),
+        ngram_weights=ngram_weights,
+        idf=np.array([] if idf is None else [0, *idf[1:]]),
+        opinions=np.zeros(0) if model.opinions is None else model.opinions,
+        dense_weights=np.vstack([layer.lexicon, layer.network]).T,
         bias=(float(layer.bias[0]), float(layer.bias[1])),
         thresholds=(float(model.thresholds[0]), float(model.thresholds[1])),
         themes=_of_themes(model.themes) if model.themes else ThemeTables(),
-        **_as_fields(Tables, arrays),
+        **(vars(extractor.network) if extractor.network else {}),
     )
 
 
@@ -59,15 +53,14 @@ def _of_themes(head: ThemeHead) -> ThemeTables:
     layers, scales = zip(integer_layer(head.sentence[:-1]), integer_layer(of_text), strict=True)
     with np.errstate(divide="ignore"):
         thresholds = np.log(head.thresholds) - np.log1p(-head.thresholds)
-    arrays = {
-        "rows": head.rows,
-        "layers": np.concatenate(layers),
-        "scales": np.array(scales),
-        "biases": np.array([head.sentence[-1], head.text[-1]]),
-        "outputs": np.pad(head.outputs, ((0, 0), (0, TAG_LANES - len(TAGS)))),
-        "thresholds": thresholds,
-    }
-    return ThemeTables(**_as_fields(ThemeTables, arrays))
+    return ThemeTables(
+        rows=head.rows,
+        layers=np.concatenate(layers),
+        scales=np.array(scales),
+        biases=np.array([head.sentence[-1], head.text[-1]]),
+        outputs=np.pad(head.outputs, ((0, 0), (0, TAG_LANES - len(TAGS)))),
+        thresholds=thresholds,
+    )
 
 
 def pair_table(words: int, pairs: np.ndarray) -> np.ndarray:
@@ -87,18 +80,3 @@ def _word_rows(model: Model, ngram_weights: np.ndarray) -> np.ndarray:
     rows[:, layout.DOC2VEC_SHARE] = doc2vec.weights
     rows[:, layout.CLASSES :] = model.extractor.word_classes
     return rows
-
-
-def _as_fields(kind: Any, arrays: dict[str, Any]) -> dict[str, Any]:
-    return {name: _aligned(a, kind._field_defaults[name].dtype) for name, a in arrays.items()}
-
-
-def _aligned(array: np.ndarray | LowRank, dtype: np.dtype) -> np.ndarray:
-    """A copy that starts on a cache line, so that no row straddles one more than it must."""
-    room = np.empty(math.prod(array.shape) * dtype.itemsize + _CACHE_LINE, np.uint8)
-    copy = np.ndarray(array.shape, dtype, room, -room.ctypes.data % _CACHE_LINE)
-    if isinstance(array, LowRank):
-        array.expand_into(copy)
-    else:
-        copy[:] = array
-    return copy

@@ -4,7 +4,7 @@ import numpy as np
 
 from fervor.bundle import Bundle
 from fervor.kernel.hash_table import build_table
-from fervor.kernel.languages import MOST_LANGUAGES
+from fervor.kernel.languages import MOST_LANGUAGES, STEPS
 from fervor.kernel.scan import scan_lines
 from fervor.kernel.tables import Identifier
 
@@ -12,7 +12,6 @@ from fervor.kernel.tables import Identifier
 _UNLISTED = -16.5  # the share of a word that a profile does not have
 _MOST_AGAINST = 5.0  # what one word can count against a language: writers borrow words
 _PRIOR_OF_OTHER_MODELS, _PRIOR_OF_UNREAD = -2.5, -4.0  # beside the first model's
-_STEPS = 8  # to a unit, in the table's integers
 
 
 def compile_identifier(bundle: Bundle) -> Identifier:
@@ -27,18 +26,19 @@ def compile_identifier(bundle: Bundle) -> Identifier:
     rows += 1
     languages = np.repeat(np.arange(len(profiles)), [len(profile.logs) for profile in profiles])
     logs = np.concatenate([profile.logs for profile in profiles]).astype(np.float32)
-    gains = ((logs - _UNLISTED) * _STEPS).round().clip(0, 127).astype(np.int8)
+    gains = ((logs - _UNLISTED) * STEPS).round().clip(0, 127).astype(np.int8)
 
     best = np.zeros(len(keys) + 1, np.int8)
     np.maximum.at(best, rows, gains)
     fits = np.zeros((len(best), MOST_LANGUAGES), np.int8)
     fits[rows, languages] = gains
-    np.maximum(fits, best[:, None] - round(_MOST_AGAINST * _STEPS), out=fits)
+    np.maximum(fits, best[:, None] - round(_MOST_AGAINST * STEPS), out=fits)
 
     priors = np.full(MOST_LANGUAGES, np.iinfo(np.int16).min // 2, np.int16)
-    priors[: len(profiles)] = _PRIOR_OF_UNREAD * _STEPS
-    priors[: len(bundle.models)] = _PRIOR_OF_OTHER_MODELS * _STEPS
+    priors[: len(profiles)] = _PRIOR_OF_UNREAD * STEPS
+    priors[: len(bundle.models)] = _PRIOR_OF_OTHER_MODELS * STEPS
     priors[0] = 0
-    commonest = np.argsort(-best[1:], kind="stable")
-    table = build_table(keys[commonest], commonest + 1, room=2)
-    return Identifier(table, fits, priors, len(bundle.models))
+    # The commonest words' rows lie together, and so stay in the cache.
+    order = np.argsort(-best[1:], kind="stable")
+    table = build_table(keys[order], np.arange(1, len(best)))
+    return Identifier(table, fits[np.append(0, order + 1)], priors, len(bundle.models))

@@ -65,6 +65,8 @@ def save(bundle: Bundle | Model, folder: Path) -> str:
 
 def check_target(folder: Path) -> None:
     """Refuse a place where saving would fail or overwrite something that is no bundle."""
+    if str(folder) == "default":
+        raise FervorError("`default` is the bundled model's name. Name another folder.")
     manifest = folder / MANIFEST
     if folder.is_file() or (manifest.exists() and b'"arrays"' not in manifest.read_bytes()):
         raise FervorError(f"{folder} holds something other than a model. Name a new folder.")
@@ -76,7 +78,7 @@ def load(path: str | os.PathLike[str] | None = None) -> tuple[Bundle, str]:
     if not (folder / MANIFEST).is_file():
         raise FervorError(
             f"No model at {folder}: there is no {MANIFEST} in it. "
-            "Name a folder made by `fervor train --out`, or `default`."
+            "Name a folder that training wrote, or `default`."
         )
     try:
         return _read(folder)

@@ -60,6 +60,9 @@ class Vocabulary:
 
     @cached_property
     def table(self) -> np.ndarray:
+        return self.build_table()
+
+    def build_table(self) -> np.ndarray:
         """Built from the spellings, so that a bundle does not depend on how they are hashed."""
         plain, accents = scan_lines(self.spellings, len(self.nativeness), self.alphabet)
         ids = np.concatenate([np.arange(1, len(self)), self.corrections])
@@ -69,7 +72,7 @@ class Vocabulary:
         spellings = np.append(np.arange(len(plain)), accented)
         # Of equal keys the first wins, so a word without its accents goes before any misspelling.
         order = np.argsort(spellings >= len(self) - 1, kind="stable")
-        return build_table(keys[order], values[spellings[order]], room=2)
+        return build_table(keys[order], values[spellings[order]])
 
     def encode(self, texts: Sequence[str]) -> Tokens:
         parts = []

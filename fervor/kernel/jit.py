@@ -8,6 +8,8 @@ from typing import Any
 import numba
 import platformdirs
 
+from fervor.kernel.compiler import inner
+
 # numba notices a change to a cached function's own file but not to the files that it calls,
 # so the cache is named for all of them. It is the user's, as an install may be read-only.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -15,7 +17,6 @@ _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("fervor")) /
     "kernel-" + hashlib.sha256(_SOURCES).hexdigest()[:16]
 )
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
-_INNER_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
 
 
 def entry(function: Callable[..., Any]) -> Any:
@@ -34,9 +35,9 @@ def step(function: Callable[..., Any]) -> Any:
 
     It allocates nothing, and so is spared an atomic count on every array that it is handed.
     """
-    return numba.njit(forceinline=True, **_INNER_OPTIONS)(function)
+    return inner(function, _nrt=False, forceinline=True, **_OPTIONS)
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """A `step` that need not be inlined: a copy in each caller would only slow the compiler."""
-    return numba.njit(**_INNER_OPTIONS)(function)
+    return inner(function, _nrt=False, **_OPTIONS)

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from fervor.kernel.machine import address
 
@@ -121,30 +121,38 @@ def total(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def highest(typing: Any, lanes: Any) -> Any:
-    """The index of the first of the highest integer lanes."""
+    """The highest of a power of two of signed lanes, in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         most, step = args[0], lanes.count
         while step := step // 2:
             other = _pick(builder, most, [at ^ step for at in range(lanes.count)])
-            most = builder.select(builder.icmp_signed(">", most, other), most, other)
-        are_highest = builder.icmp_signed("==", args[0], most)
-        bits = builder.zext(builder.bitcast(are_highest, ir.IntType(lanes.count)), ir.IntType(64))
-        return builder.cttz(bits, ir.IntType(1)(0))
+            most = _choose(">")[0](builder, most, other)
+        return most
 
-    return types.int64(lanes), build
+    return lanes(lanes), build
+
+
+@intrinsic
+def equal(typing: Any, left: Any, right: Any) -> Any:
+    """A bit for each integer lane that is the same in both, first lane lowest."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.icmp_signed("==", *args), ir.IntType(left.count))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(left, left), build
 
 
 def _lane_by_lane(function: Any, on_integers: Callable, on_floats: Callable) -> None:
-    @intrinsic
-    def operation(typing: Any, left: Any, right: Any) -> Any:
-        emit = on_floats if left.dtype in types.real_domain else on_integers
-        return left(left, right), lambda context, builder, signature, args: emit(builder, *args)
+    @type_callable(function)
+    def result_type(context: Any) -> Callable:
+        return lambda left, right: left if isinstance(left, Lanes) and left == right else None
 
-    @overload(function)
-    def on_lanes(left, right):  # type: ignore[no-untyped-def]  # numba matches the signatures
-        if isinstance(left, Lanes) and left == right:
-            return lambda left, right: operation(left, right)
+    @lower_builtin(function, Lanes, Lanes)
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        emit = on_floats if signature.return_type.dtype in types.real_domain else on_integers
+        return emit(builder, *args)
 
 
 def _choose(comparison: str) -> tuple[Callable, Callable]:
@@ -158,3 +166,4 @@ _lane_by_lane(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
 _lane_by_lane(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
 _lane_by_lane(max, *_choose(">"))
 _lane_by_lane(min, *_choose("<"))
+_lane_by_lane(operator.and_, ir.IRBuilder.and_, ir.IRBuilder.and_)

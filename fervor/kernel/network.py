@@ -9,11 +9,13 @@ import numpy as np
 from numba import float32, int16, int64, uint64
 
 from fervor.kernel.dense import dense_layer
+from fervor.kernel.hash_table import prefetch_slot
 from fervor.kernel.jit import step
 from fervor.kernel.lanes import convert, full, load, store, total
 from fervor.kernel.machine import prefetch
+from fervor.kernel.ngrams import pair_key
 from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
-from fervor.kernel.tables import Tables
+from fervor.kernel.tables import ROW, Tables
 
 WIDTH, CHANNELS, HIDDEN = 3, 128, 64
 CASES = (UPPERCASE | ELONGATED) + 1
@@ -35,19 +37,18 @@ def run_network(
     tables: Tables,
     ids: np.ndarray,
     shapes: np.ndarray,
-    count: int,
+    ends: np.ndarray,
     inputs: np.ndarray,
     outputs: np.ndarray,
 ) -> None:
     """Write a text's HIDDEN outputs. `inputs` is room for a layer's CHANNELS inputs."""
-    zeros = full(float32(0), HIDDEN)
+    zeros, count = full(float32(0), HIDDEN), int64(ends[-1])
     attended, strongest, attention = zeros, zeros, float32(0)
     length = log_length(count)
     for at in range(min(_AHEAD, count)):
         _prefetch_filters(tables, ids[at])
     start = 0
-    while start < count:
-        end = sentence_end(shapes, start, count)
+    for end in ends:
         store(inputs, 0, _convolve(tables, ids, shapes, start, end, count))
         sentence = _dense(tables.layers, 0, inputs, CHANNELS) * _vector(tables, SENTENCE_SCALE)
         sentence = sentence + _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, length)
@@ -76,6 +77,16 @@ def sentence_end(shapes: np.ndarray, start: int, count: int) -> int:
 
 
 @step
+def cut_sentences(shapes: np.ndarray, count: int, ends: np.ndarray) -> int:
+    """Write where each of a text's sentences ends, and return how many there are."""
+    sentences = end = 0
+    while end < count:
+        ends[uint64(sentences)] = end = sentence_end(shapes, end, count)
+        sentences += 1
+    return sentences
+
+
+@step
 def place(start: int, end: int, count: int) -> tuple[float, float, float]:
     """Whether a sentence opens its text, whether it closes it, and how far in it ends."""
     return float32(start == 0), float32(end == count), float32(end) / float32(count)
@@ -97,12 +108,21 @@ def _convolve(
     peak = full(int16(0), CHANNELS)
     for at in range(start, end):
         _prefetch_filters(tables, ids[uint64(min(at + _AHEAD, count - 1))])
+        prefetch_look_ups(tables, ids, uint64(at))
         after = ids[uint64(at + 1)] if at + 1 < count else edge
         case = load(tables.cases, shapes[uint64(at)] % CASES * CHANNELS, CHANNELS)
         words = _filter(tables, before, 0) + _filter(tables, word, 1) + _filter(tables, after, 2)
         peak = max(peak, words + case)
         before, word = word, after
     return peak
+
+
+@step
+def prefetch_look_ups(tables: Tables, ids: np.ndarray, at: int) -> None:
+    """What a token will need after the network, whose arithmetic then hides the wait."""
+    prefetch_slot(tables.pairs, pair_key(ids, at))
+    prefetch(tables.rows, ids[at] * ROW)
+    prefetch(tables.themes.rows, ids[at] * tables.themes.rows.shape[1])
 
 
 @step

@@ -20,7 +20,7 @@ UPPERCASE, ELONGATED, CAPITALISED, WORD, NUMBER, PAUSE, STOP = (1 << bit for bit
 
 _PADDING = 16
 _LONGEST_OPTION = 200  # bytes beside a tick box
-_ENDS_OPTION = tuple(b"\n\r<[")
+_ENDS_OPTION = np.array([byte in b"\n\r<[" for byte in range(256)])
 _EACH = 0x0101010101010101  # times a byte: that byte in each of eight places
 _CASE, _LOW, _HIGH = (np.uint64(_EACH * byte) for byte in (0x20, 0x7F, 0x80))
 _FROM_A, _PAST_Z = np.uint64(_EACH * (0x80 - ord("a"))), np.uint64(_EACH * (0x7F - ord("z")))
@@ -166,7 +166,7 @@ def _with_accent(accents: int, character: int, position: int) -> int:
 def _option_end(text: np.ndarray, start: int, alphabet: np.ndarray) -> int:
     """Where the words beside an empty tick box end. The writer did not choose them."""
     at = start
-    while at < start + _LONGEST_OPTION and text[at] and text[at] not in _ENDS_OPTION:
+    while at < start + _LONGEST_OPTION and text[at] and not _ENDS_OPTION[text[at]]:
         character, after = character_at(text, at, alphabet)
         if character == abc.UNTICKED or character >> abc.KIND_SHIFT == abc.SYMBOL:
             break

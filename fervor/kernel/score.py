@@ -13,16 +13,16 @@ from numba import float32, typeof, uint64
 from fervor.kernel import outputs
 from fervor.kernel import tables as layout
 from fervor.kernel.evidence import characters, has_opinion, weigh_tokens, write_phrases
-from fervor.kernel.hash_table import look_up, prefetch_slot
+from fervor.kernel.hash_table import look_up
 from fervor.kernel.jit import entry, step
 from fervor.kernel.lanes import full, load, store, total
 from fervor.kernel.languages import identify_language
 from fervor.kernel.machine import prefetch
-from fervor.kernel.network import CHANNELS, HIDDEN, run_network
+from fervor.kernel.network import CHANNELS, HIDDEN, cut_sentences, prefetch_look_ups, run_network
 from fervor.kernel.ngrams import pair_key, sum_tf_idf, sum_weights
 from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
 from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables, pin, pinned
-from fervor.kernel.themes import THEME_CHANNELS, floats_needed, tag_text
+from fervor.kernel.themes import floats_needed, tag_text
 from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
 from fervor.labels import NEITHER, UNSCORED, URGENT_MASK, VERY_NEGATIVE, VERY_POSITIVE
 
@@ -34,6 +34,7 @@ class Work(NamedTuple):
     """Room for one text's working, used again for each text of a batch."""
 
     ids: np.ndarray
+    sentence_ends: np.ndarray
     pairs: np.ndarray
     contributions: np.ndarray
     seen: np.ndarray
@@ -74,6 +75,7 @@ def score_batch(
     work = Work(
         np.empty(size, np.int32),
         np.empty(size, np.int32),
+        np.empty(size, np.int32),
         np.empty(size, np.float32),
         np.zeros(idf_columns, np.int32),
         np.empty(ROW, np.float32),
@@ -109,6 +111,7 @@ def _score_each(
         count, language, reason = _read(
             memory, data, offsets[row], offsets[row + 1], tokens, work.ids
         )
+        result.profile = language + 1
         if reason:
             result.very_negative = result.very_positive = np.nan
             result.label, result.reason = UNSCORED, reason
@@ -125,24 +128,24 @@ def _score_each(
 def _read(
     memory: np.ndarray, data: np.ndarray, start: int, end: int, tokens: Scanned, ids: np.ndarray
 ) -> tuple[int, int, int]:
-    """How many tokens a text has, which model reads it, and the reason not to score it, or 0."""
+    """How many tokens a text has, its language or -1, and the reason not to score it, or 0."""
     shared = pinned(memory, 0)
     limit = shared.max_characters
     if end - start > limit and (end - start > 4 * limit or characters(data, start, end) > limit):
-        return 0, 0, outputs.TOO_LONG
+        return 0, -1, outputs.TOO_LONG
     count = scan(data, start, end, shared.alphabet, tokens)
     if not count:
-        return 0, 0, outputs.EMPTY
-    language = identify_language(shared.identifier, tokens, count)
+        return 0, -1, outputs.EMPTY
+    language = identify_language(shared.identifier, tokens, count, ids)
     if language >= shared.identifier.models:
-        return 0, 0, outputs.OTHER_LANGUAGE
+        return 0, language, outputs.OTHER_LANGUAGE
     count, nativeness = identify(tokens, count, pinned(memory, language).spellings, ids)
     if nativeness < FOREIGN_BELOW:
-        return 0, 0, outputs.OTHER_LANGUAGE
+        return 0, -1, outputs.OTHER_LANGUAGE
     for at in range(count):
         if ids[at] != UNKNOWN and not tokens.shapes[at] & PAUSE:
             return count, language, 0
-    return 0, 0, outputs.NO_KNOWN_WORDS
+    return 0, -1, outputs.NO_KNOWN_WORDS
 
 
 @step
@@ -150,21 +153,18 @@ def _score(
     tables: Tables, tokens: Scanned, work: Work, count: int, result: np.record
 ) -> tuple[int, int, float]:
     """Write a text's result. Returns what `_explain` needs: the end, the words and the scale."""
-    # The network is arithmetic and the rest is look-ups, so it runs while those are on their way.
-    for at in range(uint64(count)):
-        prefetch_slot(tables.pairs, pair_key(work.ids, at))
-        prefetch(tables.rows, work.ids[at] * ROW)
-        prefetch(tables.themes.rows, work.ids[at] * THEME_CHANNELS)
+    ends = work.sentence_ends[: cut_sentences(tokens.shapes, count, work.sentence_ends)]
     if len(tables.filters):
         hidden = work.dense[2 * COUNTS :]
-        run_network(tables, work.ids, tokens.shapes, count, work.layer_inputs, hidden)
+        run_network(tables, work.ids, tokens.shapes, ends, work.layer_inputs, hidden)
+    else:
+        for at in range(uint64(count)):
+            prefetch_look_ups(tables, work.ids, at)
     for at in range(uint64(count)):
         work.pairs[at] = look_up(tables.pairs, pair_key(work.ids, at))
         prefetch(tables.ngram_weights, 2 * work.pairs[at])
     if len(tables.themes.rows):
-        tag_text(
-            tables.themes, tokens, work.ids, count, work.layer_inputs, work.tag_answers, result
-        )
+        tag_text(tables.themes, tokens, work.ids, ends, work.layer_inputs, work.tag_answers, result)
     words = _sum_rows(tables, tokens, work, count)
     negative, positive, scale = _ngrams(tables, work, count)
     negative += _other_logit(tables, work, VERY_NEGATIVE)

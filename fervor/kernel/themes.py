@@ -11,7 +11,6 @@ from fervor.kernel.dense import dense_layer
 from fervor.kernel.evidence import characters
 from fervor.kernel.jit import step, subroutine
 from fervor.kernel.lanes import convert, full, load, store
-from fervor.kernel.network import sentence_end
 from fervor.kernel.scan import STOP, Scanned
 from fervor.kernel.tables import ThemeTables
 from fervor.labels import TAGS, THEMES, URGENT_MASK
@@ -31,7 +30,7 @@ def tag_text(
     head: ThemeTables,
     tokens: Scanned,
     ids: np.ndarray,
-    count: int,
+    ends: np.ndarray,
     inputs: np.ndarray,
     floats: np.ndarray,
     result: np.record,
@@ -39,9 +38,8 @@ def tag_text(
     """Write a text's tags. `inputs` is room for a layer's, and `floats` for the answers."""
     peaks, sums = full(int8(0), THEME_CHANNELS), full(float32(0), THEME_CHANNELS)
     highest = full(float32(-np.inf), TAG_LANES)
-    start = 0
-    while start < count:
-        end = sentence_end(tokens.shapes, start, count)
+    start, count = 0, ends[-1]
+    for sentence, end in enumerate(ends):
         peak, own = full(int8(0), THEME_CHANNELS), full(int16(0), THEME_CHANNELS)
         for at in range(uint64(start), uint64(end)):
             row = load(head.rows, ids[at] * THEME_CHANNELS, THEME_CHANNELS)
@@ -49,7 +47,7 @@ def tag_text(
         peaks, sums = max(peaks, peak), sums + convert(own, float32)
         store(inputs, 0, convert(peak, int16))
         answers = _answer(head, SENTENCE, inputs, floats)
-        store(floats, _slot(start), answers)
+        store(floats, _slot(sentence), answers)
         highest, start = max(highest, answers), end
 
     scale = float32(SUM_UNIT / max(np.sqrt(count), count / 16))
@@ -63,7 +61,7 @@ def tag_text(
         tags |= (floats[tag] >= head.thresholds[tag]) << tag
     result.tags = tags
     if tags & URGENT_MASK:
-        _write_urgent_sentence(tokens, count, floats, result)
+        _write_urgent_sentence(tokens, ends, floats, result)
 
 
 @step
@@ -84,32 +82,31 @@ def _answer(head: ThemeTables, layer: int, inputs: np.ndarray, floats: np.ndarra
 
 @step
 def floats_needed(tokens: int) -> int:
-    return _slot(tokens) + TAG_LANES
+    return _slot(tokens // 4 + 1)  # a sentence has four tokens or more
 
 
 @step
-def _slot(start: int) -> int:
-    """Where in `floats` the answers of the sentence at a token go. Starts are 4 or more apart."""
-    return THEME_HIDDEN + start // 4 * TAG_LANES
+def _slot(sentence: int) -> int:
+    """Where in `floats` a sentence's answers go, after the room for a hidden layer."""
+    return THEME_HIDDEN + sentence * TAG_LANES
 
 
 @subroutine
 def _write_urgent_sentence(
-    tokens: Scanned, count: int, floats: np.ndarray, result: np.record
+    tokens: Scanned, ends: np.ndarray, floats: np.ndarray, result: np.record
 ) -> None:
     """The span of the sentence that answered highest for the likeliest of the text's kinds."""
     kind, most = 0, -np.inf
     for tag in range(_THEMES, _TAGS):
         if result.tags >> tag & 1 and result.tag_logits[tag] > most:
             kind, most = tag, result.tag_logits[tag]
-    start = first = stop = 0
-    while start < count:
-        end = sentence_end(tokens.shapes, start, count)
-        if not start or floats[_slot(start) + kind] > floats[_slot(first) + kind]:
-            first, stop = start, end
-        start = end
+    best = 0
+    for sentence in range(len(ends)):
+        if floats[_slot(sentence) + kind] > floats[_slot(best) + kind]:
+            best = sentence
+    first, stop = ends[best - 1] if best else 0, ends[best]
     for _ in range(_REACH):
         first -= first > 0 and not tokens.shapes[first - 1] & STOP
-        stop += stop < count and not tokens.shapes[stop - 1] & STOP
+        stop += stop < ends[-1] and not tokens.shapes[stop - 1] & STOP
     result.urgent_start = characters(tokens.text, 0, tokens.starts[first])
-    result.urgent_end = characters(tokens.text, 0, tokens.ends[max(stop - 1, 0)])
+    result.urgent_end = characters(tokens.text, 0, tokens.ends[stop - 1])

@@ -82,5 +82,10 @@ def test_a_later_format_asks_for_an_upgrade(folder):
 
 
 def test_a_folder_without_a_model_says_what_to_name(tmp_path):
-    with pytest.raises(FervorError, match="fervor train"):
+    with pytest.raises(FervorError, match="training wrote"):
         Classifier.load(tmp_path)
+
+
+def test_the_bundled_models_name_is_no_place_to_save():
+    with pytest.raises(FervorError, match="Name another"):
+        storage.check_target(Path("default"))

@@ -1,0 +1,48 @@
+"""A numba pipeline for functions that only other compiled functions call.
+
+numba optimises each function together with all that it calls, and makes machine code of it. For a
+function five calls deep that is done five times over, and only the last is ever run. Here it is
+left to the outermost function.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.types import unliteral
+
+
+def inner(function: Callable[..., Any], **options: Any) -> Any:
+    compiled = numba.njit(
+        pipeline_class=_Compiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
+    )(function)
+    # Else it would be compiled anew for each constant that it is called with.
+    for_types = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: for_types(tuple(map(unliteral, args)), kws)
+    return compiled
+
+
+class _Compiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _LinkedOnly(target.codegen(), "step"), *others)
+
+
+class _LinkedOnly(JITCodeLibrary):
+    """Should a later numba call neither of these, compiling is slower and no less right."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        # Callers link the whole module. The engine gets only the variables that numba will set.
+        self._finalized = True
+        self._get_module_for_linking()
+        names = [
+            each.name for each in self._final_module.global_variables if "NumbaEnv" in each.name
+        ]
+        variables = "\n".join(f'@"{name}" = common global i8* null' for name in names)
+        self._final_module = llvm.parse_assembly(variables)
+        super()._finalize_final_module()
