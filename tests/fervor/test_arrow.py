@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import msgspec
 import numpy as np
 import pandas as pd
@@ -95,3 +97,12 @@ def test_a_table_has_each_texts_results(model):
         "empty",
         None,
     )
+
+
+@pytest.mark.parametrize("heading", ["Polars", "DuckDB"])
+def test_the_documented_example_runs(heading):
+    page = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
+    example = page.split(f"### {heading}\n\n```python")[1].split("```")[0]
+    names = {}
+    exec(example, names)
+    assert names["scored"]["label"].to_list() == ["very_negative", "unscored"]
