@@ -15,6 +15,7 @@ from fervor.explanation import Explanation
 from fervor.kernel.outputs import EXPLANATION, RESULT
 from fervor.kernel.score import NO_EXPLANATIONS, NO_NETWORK_OUTPUTS, bind
 from fervor.labels import ENDS
+from fervor.memory import release_freed_memory
 from fervor.review import full_text
 from fervor.scores import Scores
 from fervor.texts import as_strings, as_texts
@@ -30,7 +31,7 @@ class Classifier:
     """Tells very negative and very positive reviews from the rest. Threads may share one."""
 
     def __init__(self, bundle: Bundle | Model, version: str = "unsaved") -> None:
-        self._bundle = bundle = Bundle.of(bundle)
+        bundle = Bundle.of(bundle)
         for model in bundle.models.values():
             for end, threshold in zip(ENDS, model.thresholds, strict=True):
                 if not 0 <= threshold <= 1:
@@ -41,11 +42,17 @@ class Classifier:
         self.outputs = bundle.first.outputs
         self.thresholds = bundle.first.thresholds
         self._language_names = (None, *named)
-        self._score_batch = bind(compile_tables(bundle))
+        self._thresholds = {name: model.thresholds for name, model in bundle.models.items()}
+        self._tables = compile_tables(bundle)
+        self._score_batch = bind(self._tables)
 
-    def __reduce__(self) -> tuple[type, tuple[Bundle, str]]:
+    def __getstate__(self) -> dict[str, Any]:
         """So that a pool of processes can be handed one."""
-        return Classifier, (self._bundle, self.version)
+        return vars(self) | {"_score_batch": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._score_batch = bind(self._tables)
 
     @classmethod
     def load(
@@ -58,18 +65,14 @@ class Classifier:
         """The model in a folder, or the bundled one, with its own thresholds or with these."""
         bundle, version = storage.load(path)
         given = very_negative_threshold, very_positive_threshold
-        models = {}
-        for language, model in bundle.models.items():
-            negative, positive = (
-                own if wanted is None else wanted
-                for own, wanted in zip(model.thresholds, given, strict=True)
-            )
-            models[language] = dataclasses.replace(model, thresholds=(negative, positive))
-        return cls(bundle.with_models(models), version)
+        classifier = cls(_with_thresholds(bundle, given), version)
+        del bundle
+        release_freed_memory()
+        return classifier
 
     def thresholds_for(self, language: str | None) -> tuple[float, float]:
         """`thresholds` are those of the first language. Each may have its own."""
-        return self._bundle.models.get(language or UNDETERMINED, self._bundle.first).thresholds
+        return self._thresholds.get(language or UNDETERMINED, self.thresholds)
 
     def score(self, texts: Column, titles: Column | None = None, explain: bool = False) -> Scores:
         """Score each text, with its title if given. `explain` readies `Scores.explanations`."""
@@ -103,6 +106,17 @@ class Classifier:
     def explain(self, text: str, title: str | None = None) -> Explanation:
         """The phrases that weighed most, with their spans, and the 12 lexicon features."""
         return self.score([text], [title], explain=True).explanations([0])[0]
+
+
+def _with_thresholds(bundle: Bundle, given: tuple[float | None, float | None]) -> Bundle:
+    models = {}
+    for language, model in bundle.models.items():
+        negative, positive = (
+            own if wanted is None else wanted
+            for own, wanted in zip(model.thresholds, given, strict=True)
+        )
+        models[language] = dataclasses.replace(model, thresholds=(negative, positive))
+    return bundle.with_models(models)
 
 
 def _packed(texts: Any) -> Iterator[tuple[bytes, np.ndarray]]:

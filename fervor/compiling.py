@@ -13,6 +13,7 @@ from fervor.kernel.tables import Tables, ThemeTables
 from fervor.kernel.themes import SUM_UNIT, TAG_LANES, THEME_CHANNELS
 from fervor.kernel.words import ID_BITS, UNKNOWN
 from fervor.labels import TAGS
+from fervor.low_rank import LowRank
 from fervor.memory import laid_out
 from fervor.review import MAX_CHARACTERS
 
@@ -74,7 +75,12 @@ def _word_rows(model: Model, ngram_weights: np.ndarray) -> np.ndarray:
     rows[:, layout.NGRAM : layout.NGRAM + 2] = ngram_weights[:words]
     # The last layer is linear, so a word's 100 dimensions come down to one number for each end.
     # einsum, unlike BLAS, adds in one order however many threads there are.
-    vectors, weights = np.asarray(doc2vec.vectors), model.last_layer.doc2vec.T.astype(np.float64)
+    vectors, weights = doc2vec.vectors, model.last_layer.doc2vec.T.astype(np.float64)
+    if isinstance(vectors, LowRank):
+        vectors, weights = (
+            vectors.codes,
+            np.einsum("rd,ed->er", vectors.basis, weights * vectors.scales),
+        )
     along = np.einsum("wd,ed->we", vectors, weights)
     rows[:, layout.DOC2VEC : layout.DOC2VEC + 2] = along * doc2vec.weights[:, None]
     rows[:, layout.DOC2VEC_SHARE] = doc2vec.weights

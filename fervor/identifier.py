@@ -10,7 +10,7 @@ from fervor.kernel.tables import Identifier
 
 # All of these are natural logarithms.
 _UNLISTED = -16.5  # the share of a word that a profile does not have
-_MOST_AGAINST = 5.0  # what one word can count against a language: writers borrow words
+_MOST_AGAINST = 6.0  # what one word can count against a language: writers borrow words
 _PRIOR_OF_OTHER_MODELS, _PRIOR_OF_UNREAD = -2.5, -4.0  # beside the first model's
 
 

@@ -1,6 +1,7 @@
 """The kernel's tables laid out in memory for look-ups all over them."""
 
 import contextlib
+import ctypes
 import math
 import mmap
 from collections.abc import Iterator
@@ -24,6 +25,12 @@ def laid_out(tables: Tuple) -> Tuple:
     with contextlib.suppress(AttributeError, OSError):  # where the system has none
         block.madvise(mmap.MADV_HUGEPAGE)
     return _copied(tables, np.frombuffer(block, np.uint8))
+
+
+def release_freed_memory() -> None:
+    """glibc would keep the pages of a bundle's arrays, which are as large as its tables."""
+    with contextlib.suppress(AttributeError, OSError, TypeError):  # any other C library
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _size(value: Any, default: Any = None) -> int:

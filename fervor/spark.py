@@ -38,7 +38,7 @@ def score(
     folder = None if model in (None, "default") else storage.locate(model).absolute()
     version = storage.load(folder)[1]
 
-    @arrow_udf(from_arrow_schema(RESULT_SCHEMA))
+    @arrow_udf(from_arrow_schema(RESULT_SCHEMA))  # type: ignore[call-overload]
     def results(*columns: pa.Array) -> pa.Array:
         table = _loaded(folder, version).score(*columns).to_arrow().select(RESULT_SCHEMA.names)
         return table.to_struct_array().combine_chunks()

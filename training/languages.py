@@ -7,7 +7,7 @@ Languages with no model have profiles too: a text that fits one of those best is
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,12 @@ from training.vocabulary import survey
 # How many words of each to list: more for those that are close to a language with a model.
 _CLOSE, _DISTANT = "pt nl ca", "cs da fi fil hu id lt lv nb pl ro sh sl sv tr vi"
 UNREAD = dict.fromkeys(_CLOSE.split(), 15_000) | dict.fromkeys(_DISTANT.split(), 4_000)
+# Hindi in Latin letters is common among English reviews, and wordfreq has only Devanagari.
+_HINDI = """
+    aap ab abhi accha acha achha aur bahut bakwas bekar bhai bhi bilkul bohot chahiye diya ek gaya
+    hai hain hota hua iska ka kaam kar karo karta ke kharab ki kiya ko koi kuch kya lekin liye mat
+    mein mera mere mila mujhe nahi nahin nhi paisa paise pe raha rahi sab sabse sahi tha toh ye yeh
+"""
 PROFILE_WORDS = 25_000
 MOST_TEXTS = 60_000
 GENERAL_SHARE = 0.3  # of a profile; reviews of a few kinds lack many everyday words
@@ -32,7 +38,9 @@ def assemble(languages: Mapping[str, tuple[Model, Sequence[str]]]) -> Bundle:
 
     Needs wordfreq, whose lists (CC BY-SA 4.0) stand in for the languages that have no reviews.
     """
-    bundle = Bundle({}, {name: _profile(_general(name, n), n) for name, n in UNREAD.items()})
+    unread = {name: _general(name, count) for name, count in UNREAD.items()}
+    unread["hi"] = dict.fromkeys(_HINDI.split(), 0.005)
+    bundle = Bundle({}, {name: _profile(shares) for name, shares in unread.items()})
     for language, (model, texts) in languages.items():
         bundle = with_language(bundle, language, model, texts, _general(language, PROFILE_WORDS))
     return bundle
@@ -57,8 +65,8 @@ def with_language(
         shares.update({word: weight * share for word, share in part.items()})
     return replace(
         bundle,
-        models=bundle.models | {language: _as_one_of_many(model, bundle)},
-        profiles=bundle.profiles | {language: _profile(shares, PROFILE_WORDS)},
+        models=bundle.models | {language: _as_one_of_many(model, bundle, general or shares)},
+        profiles=bundle.profiles | {language: _profile(shares)},
     )
 
 
@@ -74,17 +82,15 @@ def _check_room(bundle: Bundle, language: str) -> None:
         raise FervorError(f"A model knows at most {MOST_LANGUAGES} languages. Start another.")
 
 
-def _as_one_of_many(model: Model, bundle: Bundle) -> Model:
-    """With the bundle's alphabet, and no known word counting against its language.
+def _as_one_of_many(model: Model, bundle: Bundle, everyday: Container[str]) -> Model:
+    """With the bundle's alphabet, and no everyday word counting against its language.
 
-    The profiles judge the known words better. Unknown ones still give away an unlisted language.
+    The profiles judge those better. Odd and unknown words still give away an unlisted language.
     """
     vocabulary = model.extractor.vocabulary
-    is_mark = np.array([not word[:1].isalpha() for word in vocabulary.words[1:]], bool)
-    nativeness = np.maximum(vocabulary.nativeness, 0)
-    nativeness[: len(is_mark)] = np.where(
-        is_mark, 0, np.maximum(nativeness[: len(is_mark)], LEAST_NATIVENESS)
-    )
+    nativeness = vocabulary.nativeness.copy()
+    listed = np.flatnonzero([word in everyday for word in vocabulary.words[1:]])
+    nativeness[listed] = np.maximum(nativeness[listed], LEAST_NATIVENESS)
     alphabet = (bundle.first if bundle.models else model).extractor.vocabulary.alphabet
     vocabulary = replace(vocabulary, alphabet=alphabet, nativeness=nativeness)
     return replace(model, extractor=replace(model.extractor, vocabulary=vocabulary))
@@ -110,9 +116,9 @@ def _general(language: str, count: int) -> dict[str, float]:
     return {word: shares[word] for word in list(shares)[:count]}
 
 
-def _profile(shares: Mapping[str, float], count: int) -> Profile:
+def _profile(shares: Mapping[str, float]) -> Profile:
     spelled: Counter[str] = Counter()
-    for word, share in Counter(shares).most_common(count):
+    for word, share in Counter(shares).most_common(PROFILE_WORDS):
         plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
         spelled.update({word: share * (1 - UNACCENTED_SHARE)})
         spelled.update({unicodedata.normalize("NFC", plain): share * UNACCENTED_SHARE})

@@ -81,5 +81,7 @@ def test_a_language_that_cannot_be_added_is_refused(bundle, language, cause):
 def test_word_lists_stand_in_for_the_languages_that_have_no_model():
     needs.package("wordfreq")
     model = Classifier(assemble({"en": (MODELS["en"], TEXTS["en"])}))
-    scores = model.score(["het is niet zo mooi, dat hotel", "the hotel was not good"])
-    assert scores.reasons.tolist() == ["other_language", None]
+    scores = model.score(
+        ["het is niet zo mooi, dat hotel", "hotel accha nahi hai", "it was not good"]
+    )
+    assert scores.reasons.tolist() == ["other_language", "other_language", None]
