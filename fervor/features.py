@@ -38,7 +38,7 @@ __all__ = [
     "ATTENTION_LIMIT", "CAPITALISED", "CASES", "CHANNELS", "COUNTED", "COUNTS", "HIDDEN",
     "MOST_LANGUAGES", "NUMBER", "PAUSE", "POOLED_UNIT", "STOP", "THEME_CHANNELS", "THEME_HIDDEN",
     "UNKNOWN", "UPPERCASE", "WIDTH", "WORD", "DenseFeatures", "blank_layer", "build_alphabet",
-    "dense_features", "identify", "integer_layer", "log_length", "pair_columns", "place",
+    "dense_features", "integer_layer", "log_length", "pair_columns", "place",
     "scan", "sentence_end",
 ]  # fmt: skip
 
@@ -63,26 +63,15 @@ def pair_columns(tokens: Tokens, words: int, pairs: np.ndarray) -> np.ndarray:
 
 
 def dense_features(extractor: Extractor, texts: Sequence[str]) -> DenseFeatures:
-    bundle = Bundle.of(Model(extractor, blank_layer(extractor), (1, 1)))
-    results, explanations, network = _outputs(bundle, texts, extractor.network_outputs)
-    return DenseFeatures(explanations["lexicon"].copy(), network, results["label"] != UNSCORED)
-
-
-def identify(bundle: Bundle, texts: Sequence[str]) -> np.ndarray:
-    """Each text's language, also where the bundle has only a profile of it. None if unknown."""
-    names = np.array([None, *bundle.models | bundle.profiles], object)
-    return names[_outputs(bundle, texts, 0)[0]["profile"]]
-
-
-def _outputs(bundle: Bundle, texts: Sequence[str], network_outputs: int) -> tuple[np.ndarray, ...]:
-    score_batch = bind(compile_tables(bundle))
+    model = Model(extractor, blank_layer(extractor), (1, 1))
+    score_batch = bind(compile_tables(Bundle.of(model)))
     results, explanations = np.zeros(len(texts), RESULT), np.zeros(len(texts), EXPLANATION)
-    network = np.zeros((len(texts), network_outputs), np.float32)
+    network = np.zeros((len(texts), extractor.network_outputs), np.float32)
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         part = slice(start, start + _TEXTS_AT_ONCE)
-        outputs = network[part] if network_outputs else NO_NETWORK_OUTPUTS
+        outputs = network[part] if extractor.network else NO_NETWORK_OUTPUTS
         score_batch(*pack(texts[part]), results[part], explanations[part], outputs)
-    return results, explanations, network
+    return DenseFeatures(explanations["lexicon"].copy(), network, results["label"] != UNSCORED)
 
 
 def blank_layer(extractor: Extractor) -> LastLayer:

@@ -57,7 +57,7 @@ def with_language(
 
     `general` is each word's share in the language at large; by default, as the bundle has it.
     """
-    _check_room(bundle, language)
+    check_room(bundle, language)
     if general is None and language in bundle.profiles:
         general = _shares_of(bundle.profiles[language])
     shares: Counter[str] = Counter()
@@ -70,7 +70,7 @@ def with_language(
     )
 
 
-def _check_room(bundle: Bundle, language: str) -> None:
+def check_room(bundle: Bundle, language: str) -> None:
     if not re.fullmatch("[a-z]{2,3}", language) or language == UNDETERMINED:
         raise FervorError(f"{language!r} is no language code. Give one of ISO 639, such as pt.")
     if UNDETERMINED in bundle.models:

@@ -24,7 +24,6 @@ RESULT = np.dtype(
         ("label", "u1"),
         ("reason", "u1"),
         ("language", "u1"),  # one more than the index of the model that scored it, or 0
-        ("profile", "u1"),  # the same, but also for a language that has a profile and no model
     ],
     align=True,
 )

@@ -111,7 +111,6 @@ def _score_each(
         count, language, reason = _read(
             memory, data, offsets[row], offsets[row + 1], tokens, work.ids
         )
-        result.profile = language + 1
         if reason:
             result.very_negative = result.very_positive = np.nan
             result.label, result.reason = UNSCORED, reason
@@ -128,24 +127,24 @@ def _score_each(
 def _read(
     memory: np.ndarray, data: np.ndarray, start: int, end: int, tokens: Scanned, ids: np.ndarray
 ) -> tuple[int, int, int]:
-    """How many tokens a text has, its language or -1, and the reason not to score it, or 0."""
+    """How many tokens a text has, which model reads it, and the reason not to score it, or 0."""
     shared = pinned(memory, 0)
     limit = shared.max_characters
     if end - start > limit and (end - start > 4 * limit or characters(data, start, end) > limit):
-        return 0, -1, outputs.TOO_LONG
+        return 0, 0, outputs.TOO_LONG
     count = scan(data, start, end, shared.alphabet, tokens)
     if not count:
-        return 0, -1, outputs.EMPTY
+        return 0, 0, outputs.EMPTY
     language = identify_language(shared.identifier, tokens, count, ids)
     if language >= shared.identifier.models:
-        return 0, language, outputs.OTHER_LANGUAGE
+        return 0, 0, outputs.OTHER_LANGUAGE
     count, nativeness = identify(tokens, count, pinned(memory, language).spellings, ids)
     if nativeness < FOREIGN_BELOW:
-        return 0, -1, outputs.OTHER_LANGUAGE
+        return 0, 0, outputs.OTHER_LANGUAGE
     for at in range(count):
         if ids[at] != UNKNOWN and not tokens.shapes[at] & PAUSE:
             return count, language, 0
-    return 0, -1, outputs.NO_KNOWN_WORDS
+    return 0, 0, outputs.NO_KNOWN_WORDS
 
 
 @step

@@ -5,7 +5,6 @@ import pytest
 
 from fervor import Classifier, FervorError, storage
 from fervor.bundle import Bundle
-from fervor.features import identify
 from tests.support import needs
 from tests.support.models import random_bundle, random_texts
 from training.languages import assemble, with_language
@@ -57,7 +56,6 @@ def test_a_language_with_a_profile_and_no_model_is_unscored_until_it_gets_one():
     after = Classifier(with_language(without, "pt", MODELS["pt"], TEXTS["pt"])).score(texts)
     assert before.reasons.tolist() == ["other_language", None, "other_language"]
     assert before.languages.tolist() == [None, "de", None]
-    assert identify(without, texts).tolist() == ["pt", "de", None]
     assert after.languages.tolist() == ["pt", "de", None]
     assert after.very_negative[1] == before.very_negative[1]
 
