@@ -113,19 +113,21 @@ def restart_in_turn(deployment: Deployment) -> None:
         deployment.broker.recover()
 
 
-Faults = dict[str, Callable[[Deployment], None]]
-OF_WORKERS: Faults = {"kill -9": kill, "SIGTERM": terminate, "frozen worker": freeze}
-ON_EMBEDDED: Faults = {
+FAULTS: dict[str, Callable[[Deployment], None]] = {
+    "kill -9": kill,
+    "SIGTERM": terminate,
+    "frozen worker": freeze,
     "broker down": take_broker_down,
     "refused produces": refuse_produces,
-    **OF_WORKERS,
     "failed commits": refuse_commits,
-}
-ON_KAFKA: Faults = {
+    "frozen leader": freeze_leader,
     "leader killed": kill_leader,
-    **OF_WORKERS,
     "coordinator killed": kill_coordinator,
     "too few replicas": kill_two_brokers,
-    "frozen leader": freeze_leader,
     "rolling restart": restart_in_turn,
 }
+# A run goes round one of these lists. Faults that start a JVM are slow, and so rarer.
+_OF_WORKERS = ["kill -9", "SIGTERM", "frozen worker"]
+ON_EMBEDDED = ["broker down", "refused produces", *_OF_WORKERS, "failed commits"]
+ON_KAFKA = ["leader killed", *_OF_WORKERS, "coordinator killed", "too few replicas"]
+ON_KAFKA += ["rolling restart", "frozen leader", *2 * [*_OF_WORKERS, "frozen leader"]]

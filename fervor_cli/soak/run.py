@@ -17,7 +17,7 @@ from fervor.errors import FervorError
 from fervor_cli.local_kafka.cluster import LocalKafka
 from fervor_cli.process import frozen
 from fervor_cli.soak.audit import Audit, Count, Message
-from fervor_cli.soak.faults import ON_EMBEDDED, ON_KAFKA, Deployment
+from fervor_cli.soak.faults import FAULTS, ON_EMBEDDED, ON_KAFKA, Deployment
 from fervor_cli.soak.receiver import Receiver
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.embedded import EmbeddedBroker
@@ -120,7 +120,7 @@ class Soak:
         if fault:
             time.sleep(self._chance.random() * len(messages) / 200_000)  # into the backlog
             with ThreadPoolExecutor(1) as thread:
-                striking = thread.submit(self._faults[fault], self._deployment)
+                striking = thread.submit(FAULTS[fault], self._deployment)
                 while not striking.done():
                     self._send(rest, TRICKLE)
                     time.sleep(0.1)
