@@ -1,1 +1,1 @@
-"""The Faust app that serves a model on Kafka, and the `fervor` command line."""
+"""The Faust app that serves a model on Kafka."""
