@@ -6,19 +6,28 @@ from collections.abc import Callable
 import fasttext
 import numpy as np
 
-from benchmarks.peer import LENGTHS, Line, fasttext_model, for_fasttext, reviews
+from benchmarks.peer import LENGTHS, Line, fasttext_model, for_fasttext, mixed_reviews, reviews
 from fervor import Classifier
 from fervor.review import MAX_CHARACTERS
 
-AWKWARD = {"one endless word": "ab", "emoji": "😡", "`<`": "<", "open tags": "<a ", "`&`": "&#"}
+AWKWARD = {
+    "one endless word": "ab",
+    "emoji": "😡",
+    "`<`": "<",
+    "open tags": "<a ",
+    "`&`": "&#",
+    "tick boxes": "☐ a",
+    "mojibake": "â€",
+}
 
 
 def run(quick: bool) -> list[Line]:
     model, peer = Classifier.load(), fasttext.load_model(str(fasttext_model()))
     rounds, lines = 3 if quick else 9, []
     for length in LENGTHS:
-        texts = [review["text"] for review in reviews(length, 3000)]
-        lines += _beside_fasttext(model, peer, length, texts, rounds)
+        for kind, source in {"English": reviews, "five languages": mixed_reviews}.items():
+            texts = [review["text"] for review in source(length, 3000)]
+            lines += _beside_fasttext(model, peer, f"{length}, {kind}", texts, rounds)
     for name, piece in AWKWARD.items():
         text = piece * (MAX_CHARACTERS // len(piece))
         parts = [text[: len(text) // 10]] * 10
@@ -33,12 +42,12 @@ def _beside_fasttext(
     model: Classifier, peer: fasttext.FastText, length: str, texts: list[str], rounds: int
 ) -> list[Line]:
     jobs = {
-        ("batch", "2x"): [
+        ("batch", "3x"): [
             lambda: model.score(texts).labels,
             lambda: peer.predict([for_fasttext(text) for text in texts]),
         ],
         # fastText's call for a bare string fails on NumPy 2, so it gets a list of one too.
-        ("one text", "1x"): [
+        ("one text", "1.5x"): [
             lambda: [model.score([text]).very_negative for text in texts],
             lambda: [peer.predict([for_fasttext(text)]) for text in texts],
         ],

@@ -37,15 +37,24 @@ def stars(review: dict[str, Any]) -> int:
     return review["rating"] if review["scale"] == 5 else (review["rating"] + 1) // 2
 
 
-def reviews(length: str, count: int) -> list[dict[str, Any]]:
+def reviews(length: str, count: int, folder: str = "test") -> list[dict[str, Any]]:
     """Test reviews of a length, as their JSON objects, shuffled, and repeated to fill `count`."""
-    return list(itertools.islice(itertools.cycle(_of_length(length)), count))
+    return list(itertools.islice(itertools.cycle(_of_length(length, folder)), count))
+
+
+def mixed_reviews(length: str, count: int) -> list[dict[str, Any]]:
+    """A fifth in English, and the rest in German, Spanish, French and Italian."""
+    english = reviews(length, count // 5)
+    mixed = english + reviews(length, count - len(english), "other-languages")
+    random.Random(0).shuffle(mixed)
+    return mixed
 
 
 @functools.cache
-def _of_length(length: str) -> list[dict[str, Any]]:
+def _of_length(length: str, folder: str) -> list[dict[str, Any]]:
     least, most = LENGTHS[length]
-    every = itertools.chain.from_iterable(map(corpus, sorted(DATA.glob("test/*.jsonl.gz"))))
+    files = sorted(DATA.glob(f"{folder}/*.jsonl.gz"))
+    every = (review for file in files for review in itertools.islice(corpus(file), 5000))
     chosen = [review for review in every if least <= len(review["text"].encode()) <= most]
     random.Random(0).shuffle(chosen)
     return chosen

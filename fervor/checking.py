@@ -6,6 +6,7 @@ from fervor.bundle import Bundle, Model
 from fervor.kernel import alphabet
 from fervor.kernel.languages import MOST_LANGUAGES
 from fervor.kernel.network import CASES, CHANNELS, HIDDEN, VECTORS, WIDTH
+from fervor.kernel.scan import scan_lines
 from fervor.kernel.tables import COUNTS
 from fervor.kernel.themes import THEME_CHANNELS, THEME_HIDDEN
 from fervor.labels import TAGS
@@ -23,6 +24,8 @@ def check(bundle: Bundle) -> None:
         _check_model(model)
         if not np.array_equal(model.extractor.vocabulary.alphabet, shared):
             raise ValueError("its models have different alphabets")
+    for profile in bundle.profiles.values():
+        scan_lines(profile.spellings, profile.logs.size, shared)
 
 
 def _check_model(model: Model) -> None:
@@ -61,6 +64,7 @@ def _check_model(model: Model) -> None:
             raise ValueError("it refers to a word that it does not have")
     if words < 2:
         raise ValueError("it has no words")
+    scan_lines(vocabulary.spellings, len(vocabulary.nativeness), vocabulary.alphabet)
 
 
 def _is_sound(array: np.ndarray | LowRank) -> bool:

@@ -68,7 +68,7 @@ class Scores:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        return _LABELS[self.codes]
+        return _LABELS.take(self._results["label"])
 
     @cached_property
     def extreme(self) -> np.ndarray:

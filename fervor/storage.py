@@ -82,7 +82,7 @@ def load(path: str | os.PathLike[str] | None = None) -> tuple[Bundle, str]:
         )
     try:
         return _read(folder)
-    except (OSError, ValueError, LookupError, TypeError, BadZipFile) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, BadZipFile) as error:
         raise FervorError(
             f"The model at {folder} is damaged ({error}). Copy the whole folder again, or retrain."
         ) from error

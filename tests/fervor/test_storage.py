@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,16 @@ def test_arrays_that_do_not_fit_together_never_reach_the_kernel(tmp_path):
     bundle = random_bundle()
     bundle.extractor.vocabulary.corrections[0] = 99_999
     storage.save(bundle, tmp_path)
+    with pytest.raises(FervorError, match="damaged"):
+        Classifier.load(tmp_path)
+
+
+def test_spellings_that_do_not_match_their_words_are_refused(tmp_path):
+    bundle = random_bundle()
+    vocabulary = replace(bundle.extractor.vocabulary, spellings=np.frombuffer(b"it", np.uint8))
+    storage.save(
+        replace(bundle, extractor=replace(bundle.extractor, vocabulary=vocabulary)), tmp_path
+    )
     with pytest.raises(FervorError, match="damaged"):
         Classifier.load(tmp_path)
 
