@@ -15,7 +15,7 @@ from fervor.explanation import Explanation
 from fervor.kernel.outputs import EXPLANATION, RESULT
 from fervor.kernel.score import NO_EXPLANATIONS, NO_NETWORK_OUTPUTS, bind
 from fervor.labels import ENDS
-from fervor.memory import release_freed_memory
+from fervor.memory import laid_out, release_freed_memory
 from fervor.review import full_text
 from fervor.scores import Scores
 from fervor.texts import as_strings, as_texts
@@ -52,6 +52,7 @@ class Classifier:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        self._tables = list(map(laid_out, self._tables))  # they may come read-only, or unaligned
         self._score_batch = bind(self._tables)
 
     @classmethod

@@ -41,6 +41,13 @@ print(model.score(texts).very_negative.tolist())"""
     assert other.stdout.decode().strip() == str(model.score(TEXTS[:50]).very_negative.tolist())
 
 
+def test_a_model_unpickles_from_read_only_memory():
+    model, buffers = Classifier(random_bundle()), []
+    sent = pickle.dumps(model, protocol=5, buffer_callback=buffers.append)
+    copy = pickle.loads(sent, buffers=[bytes(buffer.raw()) for buffer in buffers])
+    assert bits(copy.score(TEXTS[:50])) == bits(model.score(TEXTS[:50]))
+
+
 @pytest.mark.parametrize("kind", [tuple, iter, np.array, lambda texts: np.array(texts, object)])
 def test_any_sequence_of_texts_will_do(model, kind):
     assert bits(model.score(kind(TEXTS[:9]))) == bits(model.score(TEXTS[:9]))
