@@ -79,7 +79,7 @@ def _tallies(first: int, count: int) -> list[tuple[int, bytes]]:
     places = np.stack([numbers % PARTITIONS, numbers // PARTITIONS, 10 * numbers], axis=1)
     times, tallies = START + numbers / A_SECOND, Tallies(PARTITIONS)
     tallies.add(reviews, places, times, codes, with_themes(first + 1, codes))
-    return [each for sent in tallies.drain(times[-1]) for each in sent.items()]
+    return [each for sent in tallies.drain(float(times[-1])) for each in sent.items()]
 
 
 def _until_a_save(first: int) -> list[list[tuple[int, bytes]]]:

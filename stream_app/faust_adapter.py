@@ -179,6 +179,9 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer._consumer_timeout = 1.5
         return consumer
 
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """Faust would log the changelog as stalled, for ever. Health covers real stalls."""
+
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
         """Faust would end the worker over a failed commit, though the next one makes up for it."""
         own = {tp: offset for tp, offset in offsets.items() if tp in self.assignment()}
