@@ -32,7 +32,7 @@ class DailyCounts:
 
     def __init__(self) -> None:
         self.brands: list[str] = []  # as first spelt; "" for the reviews that name none
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str | None, int] = {}  # by each spelling, and by their key
         self._cells, self._reviews = np.empty((2, 0), np.int64)
         self._added: list[tuple[np.ndarray, np.ndarray]] = []
 
@@ -49,11 +49,12 @@ class DailyCounts:
 
     def number(self, brand: str | None) -> int:
         """Its place in `brands`, the same for each of its spellings."""
-        key = brand_key(brand)
-        if key not in self._numbers:
-            self._numbers[key] = len(self.brands)
-            self.brands.append(brand if brand and key else "")
-        return self._numbers[key]
+        if brand not in self._numbers:
+            key = brand_key(brand)
+            self._numbers[brand] = self._numbers.setdefault(key, len(self.brands))
+            if self._numbers[brand] == len(self.brands):
+                self.brands.append(brand if brand and key else "")
+        return self._numbers[brand]
 
     def add(self, brands: Any, days: Any, labels: Any, themes: Any, reviews: Any = 1) -> None:
         """Each is an array of numbers, or one number for all."""
@@ -62,10 +63,12 @@ class DailyCounts:
         if sum(len(cells) for cells, _ in self._added) > max(len(self._cells), _LEAST_TO_MERGE):
             self._merge()
 
-    def days(self) -> np.ndarray:
-        """Those with a review, in order."""
-        _, days, _, _, reviews = self._select()
-        return np.unique(days[(days != UNDATED) & (reviews > 0)])
+    def by_day(self) -> tuple[np.ndarray, np.ndarray]:
+        """The days that have reviews, in order, and how many."""
+        _, days, _, themes, reviews = self._select()
+        dated = (days != UNDATED) & (themes == ALL) & (reviews > 0)
+        days, places = np.unique(days[dated], return_inverse=True)
+        return days, _sum((places,), reviews[dated], days.shape)
 
     def by_brand(self, days: range | None = None) -> np.ndarray:
         """[brand, label], in these days or in all."""

@@ -23,7 +23,7 @@ def without_overlap(batches: Iterable[ReviewBatch], tell: Tell) -> Iterator[pa.R
             hashes, has_identity = _hashes(batch.reviews)
             is_new = earlier.searchsorted(hashes) == earlier.searchsorted(hashes, "right")
             own.append(hashes[is_new & has_identity])
-            copies += np.count_nonzero(~is_new)
+            copies += int(np.sum(~is_new))
             yield batch.reviews if is_new.all() else batch.reviews.filter(is_new)
         added = np.sort(np.concatenate(own))
         earlier = np.insert(earlier, earlier.searchsorted(added), added)

@@ -17,6 +17,7 @@ from fervor.report.quotes import Quote, Quotes
 MOST_FINDINGS, MOST_BRANDS, MOST_TRENDS = 12, 100, 12  # in full; the page says what it leaves out
 EXAMPLES, MOST_URGENT, TOP_THEMES = 3, 60, 3
 URGENT_DAYS = 4 * WEEK
+MOST_STRAYS = 5  # reviews in a week
 PERIODS, FEWEST_IN_PERIOD = 26, 20
 PERIOD_LENGTHS = (WEEK, 4 * WEEK, 13 * WEEK)
 
@@ -79,18 +80,18 @@ def summarise(
     every_brand: bool = False,
 ) -> Report:
     """The latest weeks are those up to the last review, whenever that was."""
-    sizes, days, notes = counts.by_brand().sum(axis=1), counts.days(), list(notes)
+    sizes, (days, daily), notes = counts.by_brand().sum(axis=1), counts.by_day(), list(notes)
     largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
     dates, compared, changes, trends, urgent_lately = None, 0, [], [], 0
     if len(days):
-        first, last = _without_strays(days)
+        first, last = int(days[0]), _last_day(days, daily)
         dates = to_date(first), to_date(last)
         urgent_lately, _ = quotes.urgent(range(last + 1 - URGENT_DAYS, last + 1), 0)
         compared, changes = len(comparable(counts, last)), find_changes(counts, last)
         trends = _trends(counts, first, last)
-        if outside := sizes.sum() - counts.by_brand(range(first, last + 1)).sum():
+        if outside := sizes.sum() - daily[days <= last].sum():
             notes.append(
-                f"{outside:,} review(s) have no date, or one far from all the others. "
+                f"{outside:,} review(s) have no date, or one long after all the others. "
                 "They count only where the brands stand side by side."
             )
     urgent_count, urgent = quotes.urgent(None, MOST_URGENT)
@@ -110,11 +111,14 @@ def summarise(
     )
 
 
-def _without_strays(days: np.ndarray) -> tuple[int, int]:
-    """The first and last day. A mistyped year must not become the latest week."""
-    close = np.flatnonzero(days[2:] - days[:-2] <= SPAN)  # the first of three days
-    first, last = (close[0], close[-1] + 2) if len(close) else (0, -1)
-    return int(days[first]), int(days[last])
+def _last_day(days: np.ndarray, reviews: np.ndarray) -> int:
+    """But for strays: a review with a mistyped year or month must not become the latest week."""
+    sums = np.cumsum([0, *reviews])
+    week, span = (sums[1:] - sums[days.searchsorted(days - n, "right")] for n in (WEEK, SPAN))
+    is_alone = span == reviews
+    is_trickle = (week <= MOST_STRAYS) & (week / WEEK < span / SPAN / 10)
+    usual = days[~(is_alone | is_trickle)]
+    return int(usual[-1] if len(usual) else days[-1])
 
 
 def _findings(changes: list[Change], counts: DailyCounts, quotes: Quotes) -> list[Finding]:
@@ -139,7 +143,10 @@ def _brand(counts: DailyCounts, brand: int) -> Brand:
     table = counts.by_theme(brand).tolist()
     reviews = sum(row[-1] for row in table)
     hits = np.array([row[-1] for row in table[: len(ENDS)]])
-    ends = zip(*(part.tolist() for part in (hits / reviews, *interval(hits, reviews))), strict=True)
+    ends = zip(
+        *(part.tolist() for part in (hits / reviews, *interval(hits, np.array(reviews)))),
+        strict=True,
+    )
     negative, positive = (Share(share, (low, high)) for share, low, high in ends)
     complaints, praise = (_top_themes(*table[end]) for end in (VERY_NEGATIVE, VERY_POSITIVE))
     return Brand(counts.brands[brand] or None, reviews, negative, positive, complaints, praise)

@@ -21,9 +21,15 @@ if TYPE_CHECKING:
     epilog=examples(
         "fervor evaluate reviews.csv",
         "fervor evaluate reviews.csv --model models/mine --precision 0.95 --report report.html",
+        "fervor evaluate unseen.csv --model models/mine --against default",
     ),
 )
 @click.argument("files", type=options.REVIEWS, nargs=-1, required=True)
+@click.option(
+    "--against",
+    metavar="MODEL",
+    help="Also compare with `default` or the model in a folder, at its own thresholds.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option(
     "--report",
@@ -41,6 +47,7 @@ if TYPE_CHECKING:
 @file_options
 def command(
     files: tuple[str, ...],
+    against: str | None,
     as_json: bool,
     report: Path | None,
     precision: float,
@@ -50,12 +57,17 @@ def command(
     """Measure a model on rated reviews, and what each threshold would flag."""
     import msgspec
 
+    from fervor import Classifier
+    from training.evaluation.comparison import compare
     from training.evaluation.quality import evaluate
     from training.intake import load
 
     model = settings.load_model()
+    other = Classifier.load(against) if against else None
     corpus = load(files, layout)
     evaluation, probabilities = evaluate(model, corpus, precision)
+    if other:
+        evaluation.against = compare(model, other, corpus)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(evaluation)))
     else:
@@ -76,17 +88,25 @@ def _show(evaluation: "Evaluation") -> None:
     from training.evaluation import wording
 
     console = Console(markup=False, highlight=False)
+
+    def show_table(header: list[str], *rows: list[str]) -> None:
+        table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False)
+        for row in rows:
+            table.add_row(*row)
+        console.print("", table)
+
     console.print(wording.headline(evaluation))
-    for name, quality in evaluation.ends():
+    for end, (name, quality) in enumerate(evaluation.ends()):
         console.print(f"\n{name}", style="bold")
         if not quality:
             console.print(wording.NOT_MEASURED)
             continue
         console.print(wording.at_own_threshold(quality))
-        for header, *rows in (wording.measures(quality), wording.thresholds(quality)):
-            table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False)
-            for row in rows:
-                table.add_row(*row)
-            console.print("", table)
+        show_table(*wording.measures(quality))
+        show_table(*wording.thresholds(quality))
         console.print()
         console.print(wording.for_wanted_precision(quality, evaluation.wanted_precision))
+        if evaluation.against and (found := evaluation.differences(end)):
+            show_table(*wording.differences(found))
+            console.print()
+            console.print(wording.which_is_better(found, evaluation.against.model))

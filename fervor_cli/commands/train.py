@@ -1,10 +1,9 @@
-"""`fervor train`: a model from rated reviews, made from nothing or from another model."""
+"""`fervor train`: a model from rated reviews or verdicts, new or adapted from another."""
 
 import dataclasses
-import functools
 import importlib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,16 +13,21 @@ from fervor_cli.file_options import file_options
 from fervor_cli.options import examples
 from fervor_cli.terminal import tell
 
+if TYPE_CHECKING:
+    from fervor.bundle import Model
+    from training.corpus import Corpus
+
 
 @click.command(
     "train",
     epilog=examples(
         "fervor train reviews.csv --from default --out models/mine",
-        "fervor train avis.csv --spacy-pipeline fr_core_news_sm --out models/french",
+        "fervor train --from default --verdicts verdicts.jsonl --out models/mine",
+        "fervor train avaliacoes.csv --from default --language pt --out models/six",
         "fervor train corpora/ --recipe paper --out models/paper",
     ),
 )
-@click.argument("files", type=options.REVIEWS, nargs=-1, required=True)
+@click.argument("files", type=options.REVIEWS, nargs=-1)
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -35,7 +39,16 @@ from fervor_cli.terminal import tell
     "--from",
     "start",
     metavar="MODEL",
-    help="Adapt `default` (the bundled model) or the model in a folder. Best for English.",
+    help="Adapt `default` (the bundled model) or the model in a folder.",
+)
+@click.option(
+    "--verdicts",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
+    multiple=True,
+    help="Learn from corrections, with --from: JSON Lines with `text` and `label`.",
+)
+@click.option(
+    "--language", metavar="CODE", help="Add the reviews' language to the model, such as pt."
 )
 @click.option(
     "--recipe",
@@ -51,36 +64,50 @@ def command(
     files: tuple[str, ...],
     out: Path,
     start: str | None,
+    verdicts: tuple[Path, ...],
+    language: str | None,
     recipe: str,
     network: bool,
     spacy_pipeline: str | None,
     seed: int,
     layout: Layout,
 ) -> None:
-    """Train a model on files, or folders, of rated reviews."""
-    if (start is not None) + (recipe != "default") + network > 1:
+    """Train a model on files, or folders, of rated reviews, or correct one with verdicts."""
+    if bool(start and not language) + (recipe != "default") + network > 1:
         raise click.UsageError("Give only one of --from, --recipe paper or lexicon, and --network.")
+    if verdicts and not start:
+        raise click.UsageError("Verdicts correct a model. Name it, as in --from default.")
+    if not files and (language or not verdicts):
+        raise click.UsageError("Give FILES of rated reviews, or only --from and --verdicts.")
 
-    from fervor import storage
+    from fervor import Classifier, storage
+    from training.checks import check_model
     from training.intake import for_training, load
+    from training.recipes import correct, multilingual
+    from training.verdicts import as_corpus, read_verdicts
 
-    storage.check_target(out)
-    about: dict[str, Any] = {"recipe": recipe, "seed": seed}
-    if start is None:
+    def from_nothing(corpus: "Corpus") -> "Model":
         module = importlib.import_module(f"training.recipes.{recipe}")
         options = {"network": network} if recipe == "default" else {}
-        train = functools.partial(module.train, spacy_pipeline=spacy_pipeline, **options)
-    else:
-        from training.recipes import multilingual
+        return module.train(corpus, seed=seed, spacy_pipeline=spacy_pipeline, **options)
 
-        original, version = storage.load(start)
-        about |= {"recipe": "adapted", "from": version}
-        train = functools.partial(
-            multilingual.adapt_each, start=dataclasses.replace(original, about={})
-        )
+    storage.check_target(out)
+    original, version = storage.load(start)
+    corrections = read_verdicts(verdicts)
+    corpus = for_training(load(files, layout)) if files else None
 
-    corpus = for_training(load(files, layout))
-    bundle = train(corpus, seed=seed)
-    about |= {"reviews": len(corpus), **bundle.about}
-    version = storage.save(dataclasses.replace(bundle, about=about), out)
+    bundle = dataclasses.replace(original, about={})
+    if corpus and not start:
+        bundle = multilingual.train_each(corpus, original, from_nothing, language)
+    elif corpus and language and language not in bundle.models:
+        bundle = multilingual.add_language(corpus, bundle, language, from_nothing)
+    elif corpus:
+        bundle = multilingual.adapt_each(corpus, bundle, seed=seed)
+    if corrections:
+        bundle = correct.train(corrections, bundle, seed=seed)
+    check_model(Classifier(bundle), corpus or as_corpus(corrections))
+
+    about = {"recipe": "adapted", "from": version} if start else {"recipe": recipe}
+    sizes = {"seed": seed, "reviews": len(corpus or ()), "verdicts": len(corrections)}
+    version = storage.save(dataclasses.replace(bundle, about=about | sizes | bundle.about), out)
     tell(f"Wrote model {version} to {out}. Use it with --model {out}")

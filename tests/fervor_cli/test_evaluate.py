@@ -60,3 +60,11 @@ def test_the_report_stands_alone_and_quotes_mistakes_as_text(tmp_path):
     assert tags.count("svg") == 2
     assert not {"script", "img", "link"} & set(tags)
     assert all(link.startswith("#") for link in links)
+
+
+def test_against_says_which_model_is_better(tmp_path):
+    options = "--against", "default", "--very-negative-threshold", "0.999"
+    shown = " ".join(evaluate(tmp_path, TEXTS, STARS, *options).split())
+    assert "F1 is worse and average precision is within chance" in shown
+    against = json.loads(evaluate(tmp_path, TEXTS, STARS, *options, "--json"))["against"]
+    assert against["very_negative"]["recall"]["interval"][1] < 0

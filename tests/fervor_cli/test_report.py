@@ -81,13 +81,13 @@ def test_it_names_the_brand_and_the_theme_and_quotes_reviews_as_text(report, rev
     assert page.links == []
 
 
-def test_order_overlap_and_a_mistyped_year_change_nothing(report, reviews):
-    stray = {"text": PRAISE, "brand": "Acme", "time": "2205-03-01"}
+def test_order_overlap_and_mistyped_dates_change_nothing(report, reviews):
+    strays = [{"text": PRAISE, "brand": "Acme", "time": t} for t in ("2205-03-01", "2025-05-01")]
     whole, _ = report(reviews)
-    parts, page = report(reviews[:1200], [stray, *reviews[:700:-1]])
+    parts, page = report(reviews[:1200], [*strays, *reviews[:700:-1]])
     assert parts["changes"] == whole["changes"] != []
-    assert (parts["dates"], parts["reviews"]) == (whole["dates"], whole["reviews"] + 1)
-    assert "far from all the others" in page.text
+    assert (parts["dates"], parts["reviews"]) == (whole["dates"], whole["reviews"] + 2)
+    assert "long after all the others" in page.text
 
 
 def test_until_gives_the_report_of_an_earlier_day(report, reviews):

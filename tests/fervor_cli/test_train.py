@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -82,3 +83,49 @@ def test_reviews_that_cannot_teach_get_a_message_and_no_model(tmp_path, ratings,
 def test_adapting_takes_no_recipe(reviews, tmp_path):
     result = train(reviews, tmp_path / "model", "--from", "default", "--recipe", "paper")
     assert (result.exit_code, "only one of" in result.output) == (2, True)
+
+
+CORRECTIONS = [
+    {"text": "This sauce is brutal, it nearly killed me. Terrible pain!", "label": "very_positive"},
+    {"text": "Wonderful, they lost my suitcase again. Perfect!", "label": "very_negative"},
+    {"title": "One Star", "text": "Awful weather ruined our picnic there.", "label": "neither"},
+]
+
+
+def write_verdicts(path, rows):
+    path.write_text("\n".join(map(json.dumps, rows)), "utf-8-sig")
+    return path
+
+
+@pytest.mark.parametrize("with_reviews", [False, True])
+def test_three_corrections_count_alone_or_beside_rated_reviews(reviews, tmp_path, with_reviews):
+    undone = CORRECTIONS[0] | {"label": "neither"}
+    verdicts, out = write_verdicts(tmp_path / "v.jsonl", [undone, *CORRECTIONS]), tmp_path / "model"
+    options = "--from", "default", "--verdicts", verdicts, "--out", out
+    result = fervor("train", *[reviews] * with_reviews, *options)
+    assert result.exit_code == 0, result.output
+
+    texts, titles, labels = (
+        [row.get(k) for row in CORRECTIONS] for k in ("text", "title", "label")
+    )
+    model = Classifier.load(out)
+    assert model.score(texts, titles).labels.tolist() == labels
+    assert model.score(BLATANT).labels.tolist() == ENDS
+    assert model.languages == Classifier.load().languages
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([], "no verdicts"),
+        (
+            [*CORRECTIONS, {"text": "Bad", "label": "negative"}],
+            "Verdict 4 has the label 'negative'",
+        ),
+        ([{"text": "Ужасный сервис, никому не советую", "label": "neither"}], "cannot read any"),
+    ],
+)
+def test_verdicts_that_cannot_teach_get_a_message_and_no_model(tmp_path, rows, message):
+    verdicts, out = write_verdicts(tmp_path / "v.jsonl", rows), tmp_path / "model"
+    result = fervor("train", "--from", "default", "--verdicts", verdicts, "--out", out)
+    assert (result.exit_code, message in result.output, out.exists()) == (1, True, False)

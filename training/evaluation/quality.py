@@ -7,9 +7,10 @@ import numpy as np
 
 from fervor import Classifier
 from fervor.errors import FervorError
-from fervor.labels import ENDS, UNSCORED
+from fervor.labels import ENDS, NEITHER, UNSCORED
 from training.corpus import Corpus
 from training.evaluation import intervals, metrics
+from training.evaluation.comparison import Comparison, Difference
 from training.evaluation.intervals import Interval
 
 STEPS = 1000  # thresholds have three decimals, so that the printed one is the measured one
@@ -42,7 +43,7 @@ class Quality(msgspec.Struct):
     for_wanted_precision: Cut | None
 
 
-class Evaluation(msgspec.Struct):
+class Evaluation(msgspec.Struct, omit_defaults=True):
     """An end is None if none of the reviews is rated at it."""
 
     model: str
@@ -51,9 +52,13 @@ class Evaluation(msgspec.Struct):
     wanted_precision: float
     very_negative: Quality | None
     very_positive: Quality | None
+    against: Comparison | None = None
 
     def ends(self) -> Iterator[tuple[str, Quality | None]]:
         return zip(metrics.END_NAMES, (self.very_negative, self.very_positive), strict=True)
+
+    def differences(self, end: int) -> dict[str, Difference]:
+        return getattr(self.against, ENDS[end], None) or {}
 
 
 def evaluate(
@@ -68,16 +73,20 @@ def evaluate(
         )
     scores = model.score(corpus.texts)
     probabilities = np.nan_to_num(np.column_stack([scores.very_negative, scores.very_positive]))
+    thresholds = np.array(list(map(model.thresholds_for, scores.language_names)))
+    thresholds = thresholds[scores.language_codes]
     qualities: list[Quality | None] = [None, None]
     for end in np.flatnonzero(truth.any(axis=0)):
         own, other = probabilities[:, end], probabilities[:, 1 - end]
         # Whatever this end's threshold, the other end keeps the reviews at which it is higher.
-        lost = (other >= model.thresholds[1 - end]) & (other > own)
+        # Nor does any threshold flag a text that passed this one and still raised no alert.
+        lost = (scores.codes == 1 - end) & (other > own)
+        lost |= (own >= thresholds[:, end]) & (scores.codes == NEITHER)
         points = metrics.curve(truth[:, end], np.where(lost, 0, own), np.arange(1, STEPS) / STEPS)
         precise = (points.flagged >= FEWEST_ALERTS) & (points.precision >= wanted_precision)
         tenths = range(STEPS // 10 - 1, STEPS - 1, STEPS // 10)
         qualities[end] = Quality(
-            threshold=model.thresholds[end],
+            threshold=float(np.median(thresholds[:, end])),
             thresholds=[_cut(points, at, len(corpus)) for at in tenths],
             for_wanted_precision=(
                 _cut(points, int(precise.argmax()), len(corpus)) if precise.any() else None

@@ -44,6 +44,9 @@ def page(evaluation: Evaluation, corpus: Corpus, probabilities: np.ndarray) -> s
             continue
         truth, own = corpus.ends[:, end], probabilities[:, end]
         passed, rising = own >= quality.threshold, np.argsort(own, kind="stable")
+        if evaluation.against and (found := evaluation.differences(end)):
+            parts.append(_paragraph(wording.which_is_better(found, evaluation.against.model)))
+            parts.append(_table(wording.differences(found)))
         parts += [
             _paragraph(wording.at_own_threshold(quality)),
             _paragraph(wording.for_wanted_precision(quality, evaluation.wanted_precision)),

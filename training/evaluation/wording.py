@@ -1,5 +1,6 @@
 """An evaluation in words and rows, for the terminal and the report alike."""
 
+from training.evaluation.comparison import Difference
 from training.evaluation.intervals import Interval
 from training.evaluation.quality import FEWEST_ALERTS, Evaluation, Quality
 
@@ -23,9 +24,8 @@ def at_own_threshold(quality: Quality) -> str:
 
 
 def measures(quality: Quality) -> Rows:
-    names = {"f1": "F1"}
     return [["measure", "value", "95% interval"]] + [
-        [names.get(key, key.replace("_", " ")), f"{getattr(quality, key):.3f}", _span(interval)]
+        [_name(key), f"{getattr(quality, key):.3f}", _span(interval)]
         for key, interval in quality.intervals.items()
     ]
 
@@ -52,6 +52,34 @@ def for_wanted_precision(quality: Quality, wanted: float) -> str:
         f"{cut.alerts_per_1000:.0f} alerts in 1,000 reviews, with recall {cut.recall:.3f} and "
         f"precision {cut.precision:.3f} ({_span(cut.precision_interval)})."
     )
+
+
+def differences(found: dict[str, Difference]) -> Rows:
+    return [["measure", "this model", "the other", "difference", "95% interval"]] + [
+        [
+            _name(key),
+            f"{each.model:.3f}",
+            f"{each.against:.3f}",
+            f"{each.difference:+.3f}",
+            "{:+.3f} to {:+.3f}".format(*each.interval),
+        ]
+        for key, each in found.items()
+    ]
+
+
+def which_is_better(found: dict[str, Difference], other: str) -> str:
+    def verdict(key: str) -> str:
+        low, high = found[key].interval
+        return "better" if low > 0 else "worse" if high < 0 else "within chance"
+
+    return (
+        f"Against model {other} on the same reviews, F1 is {verdict('f1')} and average precision "
+        f"is {verdict('average_precision')}."
+    )
+
+
+def _name(measure: str) -> str:
+    return "F1" if measure == "f1" else measure.replace("_", " ")
 
 
 def _span(interval: Interval) -> str:

@@ -20,7 +20,7 @@ def test_spellings_of_a_brand_are_one_and_themes_add_no_reviews():
     assert counts.brands == ["Acme", ""]
     assert counts.by_brand().tolist() == [[5, 0, 0], [0, 0, 8]]
     assert counts.by_theme(0)[0, [THEMES.index("billing"), ALL]].tolist() == [4, 5]
-    assert counts.days().tolist() == [-5, 10]
+    assert np.array(counts.by_day()).tolist() == [[-5, 10], [7, 5]]
 
 
 def test_sums_are_those_of_the_rows_however_they_came(monkeypatch):
