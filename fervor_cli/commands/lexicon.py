@@ -49,12 +49,13 @@ def command(
 
     Each file is one corpus, and a word's weight is its mean over the corpora.
     """
+    from fervor.files.folders import find_files
     from training.intake import load
     from training.lexicon import build_lexicons, count_reviews
     from training.lexicon_files import read_counts, write_lexicons
 
     if counts:
-        corpora = read_counts(files, layout)
+        corpora = read_counts(map(str, find_files(files, tell)), layout)
     else:
         corpora = count_reviews(load(files, layout), spacy_pipeline)
     lexicons = build_lexicons(corpora, borderline)
