@@ -1,12 +1,14 @@
 """The worker process: how it starts, and how it ends."""
 
 import contextlib
+import ctypes
 import logging
 import os
 import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
@@ -33,6 +35,7 @@ class Worker(faust_adapter.Worker):
             self._check_web_address()
             with restart_after_compiling():
                 self._stage = self.app.prepare()
+            threading.Thread(target=give_back_memory, daemon=True).start()
             self.run(self._begin_stopping, self._fail)
         except Exception as error:
             self._fail(error)
@@ -72,6 +75,14 @@ class Worker(faust_adapter.Worker):
                 f"Cannot serve on {host}:{port} ({error.strerror}). Check --web-host, and give "
                 "each worker on a machine its own --web-port."
             ) from error
+
+
+def give_back_memory() -> None:
+    """glibc keeps what each thread has freed, so every backlog would raise the worker's size."""
+    trim = sys.platform == "linux" and getattr(ctypes.CDLL(None), "malloc_trim", None)
+    while trim:
+        trim(0)
+        time.sleep(5)
 
 
 class Compiling(event.Listener):

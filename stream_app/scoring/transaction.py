@@ -4,6 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
@@ -53,12 +54,15 @@ class TransactionalProducer:
         """After False, the group's committed offsets say what is to be done again."""
         try:
             if not self._errors:
-                self._producer.send_offsets_to_transaction(offsets, membership, 3 * TIMEOUT)
-                self._producer.commit_transaction(3 * TIMEOUT)
-                self._producer.begin_transaction()
+                # librdkafka can ignore its own timeout, and wait for ever for a group coordinator
+                # that has left. Such a call is left behind, and the next producer fences it.
+                call = self._thread.submit(_commit, self._producer, offsets, membership)
+                call.result(2 * TIMEOUT + 5)
                 return True
         except KafkaException as error:
             self._errors.append(error.args[0])
+        except TimeoutError:
+            self._errors.append(KafkaError(KafkaError._TIMED_OUT))
         metrics.FAILED_COMMITS.inc()
         log.warning("A transaction failed, and is done again: %s", self._errors[0].str())
         self._producer.purge(blocking=False)
@@ -69,6 +73,7 @@ class TransactionalProducer:
     def _start_over(self) -> None:
         """A new producer under the same id settles the last transaction, whatever its state."""
         settings = self._cluster.settings
+        self._thread = ThreadPoolExecutor(1, "transaction")
         while True:
             try:
                 self._limits = {
@@ -121,3 +126,9 @@ class TransactionalProducer:
             return record
         shorter = self._shorten(record)
         return shorter and self._fit(shorter)
+
+
+def _commit(producer: Producer, offsets: list[TopicPartition], membership: Any) -> None:
+    producer.send_offsets_to_transaction(offsets, membership, TIMEOUT)
+    producer.commit_transaction(TIMEOUT)
+    producer.begin_transaction()
