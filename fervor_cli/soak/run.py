@@ -104,9 +104,8 @@ class Soak:
             report.faults.update([fault] if fault else [])
             memory = self._deployment.workers[0].metric("fervor_process_resident_memory_bytes")
             report.megabytes.append(memory / 1e6)
-            tell(
-                f"{last:>11,} reviews, {report.lost:,} lost, {memory / 1e6:.0f} MB, {fault or 'no fault'}"
-            )
+            state = f"{report.lost:,} lost, {memory / 1e6:.0f} MB"
+            tell(f"{last:>11,} reviews, {state}, {fault or 'no fault'}")
             if report.lost:
                 break
         return report

@@ -1,8 +1,14 @@
+import threading
+
 import pytest
+from confluent_kafka import KafkaException
 
 from fervor_cli.process import frozen
 from stream_app.brands import tally
 from stream_app.kafka.topics import tallies_topic
+from stream_app.scoring import transaction
+from stream_app.scoring.records import OutgoingRecord
+from stream_app.scoring.transaction import TransactionalProducer
 from tests.support.load import SLOW, Load, wait_for_work
 from tests.support.stream import wait_until
 
@@ -22,6 +28,27 @@ def test_a_frozen_and_a_killed_worker_repeat_no_alert_and_no_tally(kafka_stream)
     assert load.repeats() == 0
     tallies = stream.messages(tallies_topic(stream.settings))
     assert sum(len(tally.decode(message.value()).rows) for message in tallies) == load.count
+
+
+def test_a_commit_that_hangs_is_given_up_and_fenced(kafka_stream, monkeypatch):
+    topic = kafka_stream.settings.unscored_topic
+    producer = TransactionalProducer(kafka_stream.cluster, lambda record: None)
+    woken, fenced = threading.Event(), threading.Event()
+
+    def hang(client, offsets, membership):
+        client.flush()
+        woken.wait()
+        with pytest.raises(KafkaException):
+            client.commit_transaction(60)
+        fenced.set()
+
+    monkeypatch.setattr(transaction, "_commit", hang)
+    monkeypatch.setattr(transaction, "COMMIT_PATIENCE", 0.5)
+    producer.deliver([OutgoingRecord(topic, b"too late")])
+    assert not producer.commit([], None)
+    woken.set()
+    assert fenced.wait(120)
+    assert kafka_stream.messages(topic) == []
 
 
 def test_the_embedded_broker_is_refused(embedded_stream):
