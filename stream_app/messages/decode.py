@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,13 +12,10 @@ import numpy as np
 from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.messages.envelopes import unwrapped
-from stream_app.messages.parse import MAX_DEPTH, Rejection, has_confluent_header, parse
+from stream_app.messages.parse import MAX_DEPTH, Rejection, parse
 from stream_app.messages.paths import MISSING, find, quick_reader
 from stream_app.messages.times import TimeReader
 from stream_app.settings import Settings
-
-if TYPE_CHECKING:
-    from stream_app.messages.registry import Registry
 
 MAX_NAME = 256  # characters of a brand or an id; the rest is cut
 MAX_URL = 4096  # a longer one is left out
@@ -62,11 +59,9 @@ class Decoder:
         """
         reviews = []
         others: dict[int, Rejection | None] = {}
-        if self._registry:
-            values = self._as_json(self._registry, values, others)
-        for row, value in enumerate(values):
-            if value is None:
-                others.setdefault(row)
+        for row, value in enumerate(self._registry.as_json(values) if self._registry else values):
+            if not isinstance(value, bytes):
+                others[row] = value
                 continue
             try:
                 review = self._decode_usual(value)
@@ -77,7 +72,7 @@ class Decoder:
                 try:
                     review = self._decode_carefully(value)
                 except Rejection as rejection:
-                    others[row] = _copy(rejection)
+                    others[row] = rejection.detached()
                     continue
                 if review is None:
                     others[row] = None
@@ -91,20 +86,6 @@ class Decoder:
         if timestamps is not None:
             sent = (np.delete(timestamps, list(others)) / 1000).tolist()
         return Decoded(reviews, self._times.settle(reviews, sent), others)
-
-    @staticmethod
-    def _as_json(
-        registry: "Registry", values: Sequence[bytes | None], others: dict[int, Rejection | None]
-    ) -> list[bytes | None]:
-        """With None in place of a value that is rejected, and its rejection in `others`."""
-        converted = list(values)
-        for row, value in enumerate(values):
-            if value and has_confluent_header(value):
-                try:
-                    converted[row] = registry.as_json(value)
-                except Rejection as rejection:
-                    converted[row], others[row] = None, _copy(rejection)
-        return converted
 
     def _decode_carefully(self, value: bytes) -> Review | None:
         """None for a delete."""
@@ -126,11 +107,6 @@ class Decoder:
             rating=_string(found["rating"], MAX_NAME),
             url=_string(url, MAX_URL),
         )
-
-
-def _copy(rejection: Rejection) -> Rejection:
-    """Without the traceback, which would keep the whole batch alive in a cycle."""
-    return Rejection(rejection.reason, rejection.detail)
 
 
 def _nests(value: bytes) -> bool:

@@ -32,6 +32,10 @@ class Rejection(Exception):
     def __init__(self, reason: str, detail: str) -> None:
         self.reason, self.detail = reason, detail
 
+    def detached(self) -> "Rejection":
+        """Without the traceback, which would keep the whole batch alive in a cycle."""
+        return Rejection(self.reason, self.detail)
+
 
 def parse(value: bytes) -> str | dict[str, Any] | None:
     """None for JSON's null."""

@@ -3,7 +3,7 @@
 import functools
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -13,7 +13,12 @@ from confluent_kafka.schema_registry import Schema, SchemaRegistryClient
 from confluent_kafka.schema_registry.error import SchemaRegistryError
 
 from fervor.errors import FervorError
-from stream_app.messages.parse import CONFLUENT_HEADER, Rejection, TryAgainLater
+from stream_app.messages.parse import (
+    CONFLUENT_HEADER,
+    Rejection,
+    TryAgainLater,
+    has_confluent_header,
+)
 from stream_app.settings import Settings
 
 TIMEOUT = 5  # seconds, which is well within the time that the worker may stall
@@ -29,15 +34,24 @@ class Registry:
             raise FervorError(f"The schema registry's settings do not work: {error}") from None
         self._reader = functools.lru_cache(1000)(self._make_reader)
 
-    def as_json(self, value: bytes) -> bytes:
+    def as_json(self, values: Sequence[bytes | None]) -> list[bytes | Rejection | None]:
         """Each value is read by its writer's schema, so schemas can evolve in any way."""
-        id = int.from_bytes(value[1:CONFLUENT_HEADER])
-        read = self._reader(id)
-        try:
-            return read(value[CONFLUENT_HEADER:])
-        except Exception as error:  # the decoders raise all kinds, and may quote the value
-            detail = f"The value does not fit schema {id} ({type(error).__name__})."
-            raise Rejection("avro_or_protobuf", detail) from None
+        converted: list[bytes | Rejection | None] = list(values)
+        refused: dict[int, Rejection] = {}  # so that a batch asks once for an unknown schema
+        for row, value in enumerate(values):
+            if not value or not has_confluent_header(value):
+                continue
+            id = int.from_bytes(value[1:CONFLUENT_HEADER])
+            try:
+                converted[row] = refused.get(id) or self._reader(id)(value[CONFLUENT_HEADER:])
+            except Rejection as rejection:
+                converted[row] = refused[id] = rejection.detached()
+            except TryAgainLater:
+                raise
+            except Exception as error:  # the decoders raise all kinds, and may quote the value
+                detail = f"The value does not fit schema {id} ({type(error).__name__})."
+                converted[row] = Rejection("avro_or_protobuf", detail)
+        return converted
 
     def _make_reader(self, id: int) -> Callable[[bytes], bytes]:
         try:

@@ -147,10 +147,11 @@ def test_json_schema(registry):
 
 def test_a_bad_value_is_rejected_alone(registry):
     good = angry(registry)
-    reviews, others = decoded(registry, [good[:-9], b"\0\0\0\0\x63\x04Hi", good])
+    reviews, others = decoded(registry, [good[:-9], *[b"\0\0\0\0\x63\x04Hi"] * 9, good])
     assert reviews == [{"text": ANGRY}]
     assert "does not fit schema 1" in others[0].detail
-    assert "no schema 99" in others[1].detail
+    assert "no schema 99" in others[9].detail
+    assert registry.lookups == 2
 
 
 @pytest.mark.parametrize(
