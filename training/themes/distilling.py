@@ -19,8 +19,10 @@ from training.themes.words import Language, Words, end_to_end
 TEACHERS = [Plan(channels=128, hidden=64, epochs=4, word_dropout=0.1)] * 6
 STUDENT = Plan(THEME_CHANNELS, THEME_HIDDEN, epochs=6, word_dropout=0.05)
 STUDENT_SHARE = 0.35  # of the real reviews, in an epoch; with all, it learns the labels by heart
-# Chosen on corpora left out by `without`. A missed urgent review costs more than a false one.
-THRESHOLDS = np.array([0.38] * len(THEMES) + [0.33] * len(URGENT_KINDS), np.float32)
+# Chosen on corpora left out by `without`: for a theme by F1, and for the urgent kinds as the lowest
+# that flags under 4% of reviews drawn at random, since a missed one costs more than a false one.
+_OF_THEMES = [0.4, 0.45, 0.32, 0.32, 0.42, 0.42, 0.38, 0.32, 0.38]
+THRESHOLDS = np.array(_OF_THEMES + [0.3] * len(URGENT_KINDS), np.float32)
 
 
 def train_heads(

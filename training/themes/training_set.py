@@ -28,12 +28,12 @@ class Targeted(NamedTuple):
 
     def sample(self, count: int, rng: np.random.Generator) -> "Targeted":
         """With replacement."""
-        return self._take(rng.integers(len(self.texts), size=count))
+        return self.take(rng.integers(len(self.texts), size=count))
 
     def part(self, share: float, rng: np.random.Generator) -> "Targeted":
-        return self._take(np.flatnonzero(rng.random(len(self.texts)) < share))
+        return self.take(np.flatnonzero(rng.random(len(self.texts)) < share))
 
-    def _take(self, rows: np.ndarray) -> "Targeted":
+    def take(self, rows: np.ndarray) -> "Targeted":
         return Targeted([self.texts[row] for row in rows], self.targets[rows])
 
 
@@ -61,7 +61,7 @@ class TrainingSet:
         folders = ("train", "other-languages")
         for corpus in filter(is_used, sorted(chain(*(data.glob(f"{f}/*.gz") for f in folders)))):
             texts = [text for text in _draw(corpus, rng) if text not in held_out]
-            self.unlabelled[language_of(corpus)] += texts + one_sentence_each(texts[::3], rng)
+            self.unlabelled[language_of(corpus)] += texts + _one_sentence_each(texts[::3], rng)
             if corpus.name.startswith(_FILMS):
                 self._films = Targeted(texts, np.tile(targets("q"), (len(texts), 1)))
 
@@ -81,19 +81,27 @@ class TrainingSet:
         return epoch
 
     def _made_up(self, code: str, count: int, rng: np.random.Generator) -> Iterator[Targeted]:
-        """Examples alone, examples beside a real review, and real sentences alone."""
-        yield Targeted(*examples(code, count // 2, rng))
-        texts, known = examples(code, count // 2, rng)
-        real = self.labelled[code].sample(len(texts), rng)
-        pairs = zip(texts, real.texts, rng.choice([1, -1], len(texts)), strict=True)
-        both = ["\n".join([text, review][::order]) for text, review, order in pairs]
-        yield Targeted(both, np.maximum(known, real.targets))
+        """Examples alone, beside real reviews and beside each other, and real sentences alone."""
+        alone = Targeted(*examples(code, count, rng))
+        yield alone.part(0.5, rng)
+        yield _side_by_side([alone, self.labelled[code]], count // 2, rng)
+        # A theme must still count when it is one of several, in a domain that no corpus has.
+        themed = alone.take(np.flatnonzero(~np.isnan(alone.targets).any(axis=1)))
+        yield _side_by_side([themed] * 4, count // 6, rng)
+        yield _side_by_side([themed, self.labelled[code]], count // 6, rng)
         # A sentence lacks every tag that its review lacks. Without these, short would mean urgent.
         texts, known = self.labelled[code].sample(count, rng)
-        yield Targeted(one_sentence_each(texts, rng), np.where(known, np.nan, known))
+        yield Targeted(_one_sentence_each(texts, rng), np.where(known, np.nan, known))
 
 
-def one_sentence_each(texts: Sequence[str], rng: np.random.Generator) -> list[str]:
+def _side_by_side(sources: Sequence[Targeted], count: int, rng: np.random.Generator) -> Targeted:
+    """Texts made of one from each source, in any order, with the tags of all."""
+    texts, known = zip(*(source.sample(count, rng) for source in sources), strict=True)
+    each = rng.permuted(np.array(texts, object), axis=0).T
+    return Targeted(["\n".join(parts) for parts in each], np.max(known, axis=0))
+
+
+def _one_sentence_each(texts: Sequence[str], rng: np.random.Generator) -> list[str]:
     each = (_BETWEEN_SENTENCES.split(text.strip()) for text in texts)
     return [sentences[rng.integers(len(sentences))] for sentences in each]
 
