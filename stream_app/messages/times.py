@@ -29,11 +29,14 @@ class TimeReader:
 
         `sent` has the time of each one's message, or NaN.
         """
+        given = [review.time for review in reviews]
+        if given.count(None) == len(given):
+            return [math.nan] * len(given)
         try:
-            times = msgspec.convert([review.time for review in reviews], Rfc3339Times)
+            times = msgspec.convert(given, Rfc3339Times)
             return [time.timestamp() if time else math.nan for time in times]
         except msgspec.ValidationError:
-            readings = [_readings(review.time) for review in reviews]
+            readings = list(map(_readings, given))
         if len(self._day_first) > MOST_BRANDS:
             self._day_first.clear()
         for review, (_, _, order) in zip(reviews, readings, strict=True):
