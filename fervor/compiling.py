@@ -77,10 +77,8 @@ def _word_rows(model: Model, ngram_weights: np.ndarray) -> np.ndarray:
     # einsum, unlike BLAS, adds in one order however many threads there are.
     vectors, weights = doc2vec.vectors, model.last_layer.doc2vec.T.astype(np.float64)
     if isinstance(vectors, LowRank):
-        vectors, weights = (
-            vectors.codes,
-            np.einsum("rd,ed->er", vectors.basis, weights * vectors.scales),
-        )
+        weights = np.einsum("rd,ed->er", vectors.basis, weights * vectors.scales)
+        vectors = vectors.codes
     along = np.einsum("wd,ed->we", vectors, weights)
     rows[:, layout.DOC2VEC : layout.DOC2VEC + 2] = along * doc2vec.weights[:, None]
     rows[:, layout.DOC2VEC_SHARE] = doc2vec.weights
