@@ -33,7 +33,7 @@ def compare(model: Classifier, other: Classifier, corpus: Corpus) -> Comparison:
     scores = [each.score(corpus.texts) for each in (model, other)]
     distinct, text_of = np.unique(corpus.keys, return_inverse=True)
     ends: list[dict[str, Difference] | None] = [None, None]
-    for end in np.flatnonzero(corpus.ends.any(axis=0)):
+    for end in np.flatnonzero(corpus.ends.any(axis=0)).tolist():
         ours, theirs = (_Answers(each, end, corpus.ends[:, end]) for each in scores)
         rng = np.random.default_rng(0)
         resamples = (rng.poisson(1, len(distinct))[text_of] for _ in range(RESAMPLES))

@@ -94,7 +94,8 @@ def evaluate(
             **measures(truth[:, end], own, scores.labels == ENDS[end]),
         )
     unscored = int(np.count_nonzero(scores.codes == UNSCORED))
-    summary = Evaluation(model.version, len(corpus), unscored, wanted_precision, *qualities)
+    negative, positive = qualities
+    summary = Evaluation(model.version, len(corpus), unscored, wanted_precision, negative, positive)
     return summary, probabilities
 
 

@@ -4,7 +4,11 @@ The old layer's log-odds are features beside the model's own. The penalty then p
 old model instead of towards zero, so that a few hundred reviews help and cannot undo it.
 """
 
+from dataclasses import replace
+
 import numpy as np
+from scipy import sparse
+from scipy.stats import binom
 from threadpoolctl import threadpool_limits
 
 from fervor.bundle import Model
@@ -20,6 +24,7 @@ from training.recipes.refit_features import RefitFeatures, with_end
 MOST_REVIEWS = 100_000
 DENSE_LENGTH = 0.5  # what is new in a domain is mostly its words
 OLD_SCALE = 3  # so that the penalty hardly holds back the weights of the old log-odds
+BY_CHANCE = 1e-4  # that an n-gram goes so often with an end
 
 
 def train(corpus: Corpus, start: Model, *, seed: int) -> Model:
@@ -28,15 +33,40 @@ def train(corpus: Corpus, start: Model, *, seed: int) -> Model:
     features = RefitFeatures(rows, start, dense_length=DENSE_LENGTH, old_scale=OLD_SCALE)
     model = start
     for end, name in enumerate(END_NAMES):
-        validation = Validation(corpus, end, seed)
+        validation = Validation(corpus, end, seed, _has_opinion(start, rows.ngrams))
         before = validation.figures(features.old[validation.held_out, end], start.thresholds[end])
+        taught = _with_new_opinions(model, rows.ngrams, corpus.ends[:, end])
+        validation = Validation(corpus, end, seed, _has_opinion(taught, rows.ngrams))
         # On sparse features, more BLAS threads only spin.
         with step(f"Cross-validating the {name.lower()} end"), threadpool_limits(1):
             best = validation.best(features.matrix, features.old_column(end), before)
         _report(name, int(validation.held_out.sum()), before, best)
         if best:
-            model = with_end(model, end, features.layer(best.weights, best.bias), best.threshold)
+            model = with_end(taught, end, features.layer(best.weights, best.bias), best.threshold)
     return model
+
+
+def _has_opinion(model: Model, ngrams: sparse.csr_matrix) -> np.ndarray:
+    if model.opinions is None:
+        return np.ones(ngrams.shape[0], bool)
+    return ngrams @ model.opinions.astype(float) > 0
+
+
+def _with_new_opinions(model: Model, ngrams: sparse.csr_matrix, truth: np.ndarray) -> Model:
+    """An alert needs an opinion, and a trade has its own, such as "mild" of a chilli sauce.
+
+    They are sought in the end's reviews that have no known one, and must go with that end.
+    """
+    if model.opinions is None:
+        return model
+    silent = truth & ~_has_opinion(model, ngrams)
+    columns = np.flatnonzero(ngrams[silent].getnnz(axis=0))
+    hits, reviews = (part[:, columns].getnnz(axis=0) for part in (ngrams[truth], ngrams))
+    is_strong = hits / reviews > (1 + truth.mean()) / 2
+    is_sure = binom.sf(hits - 1, reviews, truth.mean()) < BY_CHANCE
+    opinions = model.opinions.copy()
+    opinions[columns[is_strong & is_sure]] = True
+    return replace(model, opinions=opinions)
 
 
 def _readable(corpus: Corpus, start: Model) -> tuple[Corpus, FeatureRows]:

@@ -31,11 +31,12 @@ class Refit(NamedTuple):
 class Validation:
     """Judges each held-out review by weights fitted without it and a threshold set without it."""
 
-    def __init__(self, corpus: Corpus, end: int, seed: int) -> None:
+    def __init__(self, corpus: Corpus, end: int, seed: int, has_opinion: np.ndarray) -> None:
         self._truth = corpus.ends[:, end]
         self._folds, fifths = np.divmod(corpus.folds(FOLDS**2, seed), FOLDS)
         self.held_out = self._folds < FOLDS * ENOUGH_HELD_OUT / len(corpus)
         self._answers, self._fifths = self._truth[self.held_out], fifths[self.held_out]
+        self._can_alert = has_opinion[self.held_out]
 
     def figures(self, logits: np.ndarray, threshold: float | None = None) -> Figures:
         """Of the held-out reviews. With no threshold, each fifth takes the best of the others."""
@@ -46,7 +47,7 @@ class Validation:
             else threshold
             for fifth in range(FOLDS)
         ]
-        flagged = probabilities >= np.array(thresholds)[fifths]
+        flagged = self._can_alert & (probabilities >= np.array(thresholds)[fifths])
         return Figures(decisions(truth, flagged).f1, average_precision(truth, logits))
 
     def best(self, features: sparse.csr_matrix, old: int, before: Figures) -> Refit | None:

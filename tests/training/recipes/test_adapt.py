@@ -21,7 +21,8 @@ CHILLI = rated.ENGLISH | {
 
 @pytest.fixture(scope="module")
 def bundled():
-    return storage.load()[0].first
+    """Without urgent kinds: a sauce that burns would be a report of injury, and never praise."""
+    return replace(storage.load()[0].first, themes=None)
 
 
 def f1(bundle, corpus):
