@@ -25,7 +25,9 @@ class Records:
 
     def __init__(self, rows: list[Record]) -> None:
         self.rows = rows
-        self.column_names = list(dict.fromkeys(chain.from_iterable(rows)))
+        # Most often the first row has every name, which a union shows sooner than a walk.
+        alike = rows and len(rows[0]) == len(set().union(*rows))
+        self.column_names = list(rows[0] if alike else dict.fromkeys(chain.from_iterable(rows)))
 
     def __len__(self) -> int:
         return len(self.rows)
