@@ -94,6 +94,19 @@ def test_a_write_that_fails_midway_loses_nothing(stream, store, monkeypatch):
     assert not failures
 
 
+def test_a_recorder_that_hangs_says_so_and_another_takes_over(stream, store, location, monkeypatch):
+    monkeypatch.setattr(recorder, "HUNG", 1)
+    send(stream, map(alert, range(50)))
+    with recording(stream, store) as first, contextlib.closing(Store(location)) as shared:
+        caught_up(shared, 50)
+        with store._migrating, recording(stream, shared):  # every use of `store` waits for this
+            send(stream, map(alert, range(50, 100)))
+            assert caught_up(shared, 100) == names(100)
+            assert "does not answer" in wait_until(lambda: first.problem)
+        send(stream, map(alert, range(100, 150)))
+        assert caught_up(shared, 150) == names(150)
+
+
 def test_a_topic_that_was_made_anew_is_read_from_its_start(stream, tmp_path):
     store = Store(str(tmp_path / "inbox.db"))
     send(stream, map(alert, range(200)))

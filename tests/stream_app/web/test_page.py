@@ -105,6 +105,10 @@ def test_a_moderator_works_by_keyboard_and_a_colleague_sees_it(visit, send):
     press(ana, "u")
     expect(cards(ben).nth(1)).to_contain_text("Reopened by Ana")
     expect(cards(ana).nth(1)).to_be_focused()
+    press(ana, "c")
+    expect(cards(ben).nth(1)).to_contain_text("The right label is very negative")
+    press(ana, "k", "r")
+    expect(ben.locator("#feed .handled")).to_have_count(1)
     press(ana, "x", "j", "x", "e")
     expect(ana.locator("#summary")).to_have_text("0 open alerts")
     expect(ben.locator("#feed .handled")).to_have_count(3)
@@ -205,11 +209,6 @@ def test_a_long_review_is_whole_markup_stays_text_and_all_fits_a_phone(visit, se
     assert page.title() == "Fervor"
 
 
-def test_the_report_shows_in_the_page(visit):
-    page = visit("view=report")
-    expect(page.frame_locator("iframe").get_by_role("table").first).to_contain_text("Quillpay")
-
-
 def test_a_text_can_be_tried_and_an_empty_box_gets_an_answer(visit):
     page = visit("view=try")
     page.get_by_role("button", name="Score").click()
@@ -274,4 +273,6 @@ def test_with_no_database_any_worker_shows_all_alerts_and_says_what_it_covers(
     expect(page.get_by_role("button", name="Mark handled")).to_have_count(0)
     change = {"alert_ids": [], "action": "handled", "author": "Ana"}
     assert page.request.post(f"{other.url}/inbox/marks", data=change).status == 409
+    page.get_by_role("link", name="Report").click()
+    expect(page.frame_locator("iframe").get_by_role("table").first).to_contain_text("Quillpay")
     assert "open-sesame" not in page.url + other.log.read_text()
