@@ -18,6 +18,7 @@ from fervor.labels import LANGUAGES, THEMES, URGENT_KINDS
 from fervor.review import Review
 from stream_app.inbox import storing, views
 from stream_app.inbox.database import Database, is_sqlite
+from stream_app.inbox.recorder import BATCH
 from stream_app.messages.shapes import Alert, Source, alert_id
 from tests.support import postgres
 
@@ -58,7 +59,7 @@ def run(quick: bool) -> list[Line]:
 def fill(database: Database, count: int) -> float:
     """As the recorder does, with no tidying up afterwards but the database's own."""
     made, seconds = arrivals(count), 0.0
-    while batch := list(itertools.islice(made, 2000)):
+    while batch := list(itertools.islice(made, BATCH)):
         with database.writing() as connection:
             clock = cpu_clock(connection)
             start = clock()

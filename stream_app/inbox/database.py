@@ -17,7 +17,7 @@ PATIENCE = 20  # seconds to wait for a lock
 SQLITE_SESSION = (
     "PRAGMA journal_mode = WAL",  # readers and the writer do not wait for each other
     "PRAGMA secure_delete = ON",
-    "PRAGMA cache_size = -8000",
+    "PRAGMA cache_size = -4000",
 )
 POSTGRESQL_SESSION = (
     f"SET idle_in_transaction_session_timeout = '{PATIENCE}s'",  # a frozen worker loses its lock

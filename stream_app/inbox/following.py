@@ -4,7 +4,7 @@ It joins no group: each database needs all of the alerts, whichever worker raise
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,14 +14,16 @@ from fervor.errors import FervorError
 from stream_app.kafka.cluster import Cluster, explained
 from stream_app.kafka.reader import Place
 
-MOST_BYTES, WAIT = 4_000_000, 0.25  # of one read
+MOST_BYTES, WAIT = 2_000_000, 0.25  # of one read
 CHECK_EVERY = 3  # seconds between questions to the cluster
 OFFSET_TAIL = -2000  # librdkafka's: less n, it is n messages before the end
 OPTIONS = {
     "enable.partition.eof": True,
     "fetch.min.bytes": 100_000,
     "fetch.wait.max.ms": round(WAIT * 1000),
-    "queued.max.messages.kbytes": 4000,
+    "fetch.max.bytes": 300_000,  # compressed; a larger batch still comes through
+    "message.max.bytes": 300_000,  # librdkafka wants it no larger
+    "queued.max.messages.kbytes": 2000,
 }
 
 
@@ -54,12 +56,12 @@ class Follower:
     def close(self) -> None:
         self._consumer.close()
 
-    def read(self, most: int) -> Read:
-        """Raises FervorError if Kafka does not answer."""
+    def read(self, most: Callable[[], int]) -> Read:
+        """About `most()` messages at the most. Raises FervorError if Kafka does not answer."""
         if time.monotonic() > self._checked + CHECK_EVERY:
             self._check_partitions()
         read, size, deadline = Read(), 0, time.monotonic() + WAIT
-        while len(read.messages) < most and size < MOST_BYTES:
+        while len(read.messages) < most() and size < MOST_BYTES:
             if (left := deadline - time.monotonic()) <= 0:
                 break
             events: list[Any] = self._consumer.consume(50, left)  # few, as a tally can be large

@@ -26,8 +26,8 @@ from stream_app.kafka.topics import alert_topics, tallies_topic
 from stream_app.messages.shapes import Alert, Spike, is_own
 
 HEARTBEAT, TAKEOVER, RETRY, HUNG = 2, 8, 1, 20  # seconds
-BATCH = 2000  # messages
-BUSY_BATCH, BUSY_SHARE = 200, 0.05  # while scoring has a backlog; the share is of the worker's CPU
+BATCH = 1000  # messages
+BUSY_BATCH, BUSY_SHARE = 100, 0.03  # while scoring has a backlog; the share is of the worker's CPU
 
 # With no database: read for a while after each look at the page, and not without bounds.
 WATCHED, LATEST_ALERTS, LATEST_TALLIES, MOST_KEPT = 60, 2500, 1000, 100_000
@@ -107,7 +107,7 @@ class Recorder:
         with contextlib.closing(Follower(self._cluster, starts, stored)) as follower:
             while self._wanted():
                 cpu = time.thread_time()
-                read = follower.read(BUSY_BATCH if self._busy() else BATCH)
+                read = follower.read(lambda: BUSY_BATCH if self._busy() else BATCH)
                 if read.positions or time.monotonic() > written + HEARTBEAT:
                     if not self._store(turn, read, follower.behind()):
                         return
