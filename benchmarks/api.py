@@ -12,6 +12,7 @@ from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews
 from fervor_cli.process import WORKER, WorkerProcess, free_port
 from stream_app.settings import Settings
 
+CONNECTIONS = 10  # each with a request under way
 REQUESTS = {1: 1000, 100: 50}  # in a round, by the texts in each
 
 
@@ -42,13 +43,16 @@ def run(quick: bool) -> list[Line]:
 
 
 def _cpu_seconds(server: WorkerProcess, bodies: list[bytes]) -> float:
-    """One request after another, on one connection."""
     clock = ~server.process.pid << 3 | 2  # how Linux names another process's CPU clock
-    connection = http.client.HTTPConnection("127.0.0.1", server.settings.web_port)
-    with contextlib.closing(connection):
-        start = time.clock_gettime(clock)
-        for body in bodies:
+    port = server.settings.web_port
+    connections = [http.client.HTTPConnection("127.0.0.1", port) for _ in range(CONNECTIONS)]
+    start = time.clock_gettime(clock)
+    for first in range(0, len(bodies), CONNECTIONS):
+        for connection, body in zip(connections, bodies[first:], strict=False):
             connection.request("POST", "/api/score", body, {"Content-Type": "application/json"})
-            answer = connection.getresponse()
-            assert b'"results"' in answer.read()
-        return time.clock_gettime(clock) - start
+        for connection in connections:
+            assert b'"results"' in connection.getresponse().read()
+    seconds = time.clock_gettime(clock) - start
+    for connection in connections:
+        connection.close()
+    return seconds

@@ -117,12 +117,14 @@ class Follower:
 
     def _check_partitions(self) -> None:
         """Takes up those that are new."""
-        with explained("Kafka does not answer"):
-            topics = [self._admin.list_topics(name, 5).topics[name] for name in self._latest]
+        leaders: dict[Place, int] = {}
+        for name in self._latest:
+            with explained("Kafka does not answer"):
+                topic = self._admin.list_topics(name, 5).topics[name]
+            if topic.error:
+                raise FervorError(f"Cannot read {name}: {topic.error.str()}")
+            leaders |= {(name, n): partition.leader for n, partition in topic.partitions.items()}
         self._checked = time.monotonic()
-        if broken := next((topic for topic in topics if topic.error), None):
-            raise FervorError(f"Cannot read {broken.topic}: {broken.error.str()}")
-        leaders = {(t.topic, n): p.leader for t in topics for n, p in t.partitions.items()}
         self.leaderless = [place for place, leader in leaders.items() if leader < 0]
         if new := leaders.keys() - self._positions.keys():
             self._positions |= {place: self._stored.get(place, Position()) for place in new}

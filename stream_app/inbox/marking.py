@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from msgspec import Meta
 
 from stream_app.inbox import storing
+from stream_app.inbox.database import among
 from stream_app.inbox.tables import SPIKE, alerts, brand_number, marks, messages, storable
 from stream_app.messages.shapes import Alert, Spike
 
@@ -53,7 +54,7 @@ class Verdict(msgspec.Struct, omit_defaults=True):
 def apply(connection: sa.Connection, change: Change) -> list[str]:
     """Returns the alerts that changed. One that a colleague handled first keeps their mark."""
     reopening = change.action == "reopened"
-    which = [alerts.c.alert_id.in_(change.alert_ids), alerts.c.open.is_not(reopening)]
+    which = [among(alerts.c.alert_id, change.alert_ids), alerts.c.open.is_not(reopening)]
     verdict = None if reopening else change.verdict
     if verdict:
         which.append(alerts.c.severity != SPIKE)

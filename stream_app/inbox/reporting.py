@@ -56,7 +56,7 @@ class Quotes:
 
 
 def _view(days: range | None, **filters: Any) -> views.View:
-    span = {"since": days.start * DAY, "before": days.stop * DAY} if days else {}
+    span: dict[str, Any] = {"since": days.start * DAY, "before": days.stop * DAY} if days else {}
     return views.View(status="all", **span, **filters)
 
 

@@ -141,7 +141,7 @@ def _matching(connection: sa.Connection, view: View, *columns: Any) -> sa.Select
         query = query.where(c.label == LABELS.index(view.label))
     if view.urgent:
         query = query.where(c.urgent == True if view.sort == "time" else c.severity == URGENT)  # noqa: E712
-    if mask := tag_mask({view.theme, view.urgent} - {None, "any"}):
+    if mask := tag_mask(tag for tag in (view.theme, view.urgent) if tag and tag != "any"):
         query = query.where(c.tags.bitwise_and(mask) == mask)
     bounds = (
         (view.language, c.language.__eq__),

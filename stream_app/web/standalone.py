@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 import threading
 
 from aiohttp import web
@@ -11,6 +12,11 @@ from stream_app import logs
 from stream_app.scoring.models import Models
 from stream_app.settings import Settings
 from stream_app.web import health, server
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +35,7 @@ def serve(settings: Settings) -> None:
             host=host,
             port=port,
             access_log=None,
+            loop=new_event_loop(),
             print=lambda _: log.info("Serving at http://%s:%d/api/score", host, port),
         )
     except OSError as error:
