@@ -51,19 +51,9 @@ class Scored:
 
     def rows(self, fields: Mapping[str, Iterable[Any]]) -> list[Row]:
         """`fields` has a column for `text`, and for any other field of `Review`."""
-        s = self.scores
-        found = (
-            s.labels,
-            s.very_negative,
-            s.very_positive,
-            s.languages,
-            s.themes,
-            s.urgent,
-            s.reasons,
-        )
         others = (fields.get(name, repeat(None)) for name in Review.__struct_fields__[1:])
-        columns = *(column.tolist() for column in found), self.evidence or repeat(None), *others
-        return list(map(Row, fields["text"], *columns))
+        evidence = self.evidence or repeat(None)
+        return list(map(Row, fields["text"], *self.scores.as_lists(), evidence, *others))
 
 
 def score_reviews(

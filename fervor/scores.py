@@ -106,6 +106,23 @@ class Scores:
     def is_urgent(self) -> np.ndarray:
         return self.tags & URGENT_MASK > 0
 
+    def as_lists(self) -> list[list[Any]]:
+        """Labels, both probabilities, languages, themes, urgent kinds and reasons.
+
+        Not from the arrays above, which take far longer to make than one text does to score.
+        """
+        results, languages = self._results, self.language_names
+        tags = results["tags"].tolist()
+        return [
+            [LABELS[code] for code in results["label"].tolist()],
+            results["very_negative"].tolist(),
+            results["very_positive"].tolist(),
+            [languages[code] for code in results["language"].tolist()],
+            [tag_names(mask & THEME_MASK) for mask in tags],
+            [tag_names(mask & URGENT_MASK) for mask in tags],
+            [REASONS[code] for code in results["reason"].tolist()],
+        ]
+
     def urgent_sentences(self, rows: Rows) -> list[Phrase | None]:
         """The sentence that made each row urgent, or None. Its weight is the highest logit."""
         rows = np.asarray(rows, int)
