@@ -19,8 +19,8 @@ from stream_app.brands.window import Counts
 HISTORY = 100  # reviews before a brand is tested
 HIGHEST_USUAL = 0.9  # a share above this has no room to rise
 # A spike is a run of reviews that is ALARM times likelier at ODDS times the usual odds. The usual
-# share is raised by DOUBT reviews, for a history that was lucky. Each is for an end and a theme.
-ODDS, ALARM, DOUBT = (5.0, 3.0), (math.exp(11), math.exp(10.5)), (1.0, 3.0)
+# share is raised by DOUBT reviews, for a history that was lucky. A pair is an end's and a theme's.
+ALARM, ODDS, DOUBT = math.exp(11), (5.0, 3.0), (1.0, 3.0)
 # Its episode lasts until the reviews are CALM times likelier at the usual odds than at these.
 LINGERING_ODDS, CALM = 2.5, math.exp(6.5)
 # A theme waits while the test of very negative reviews is past this, as their spike will name it.
@@ -115,11 +115,11 @@ def _test(state: State, signal: int, time: float, extreme: bool, reported: bool)
     waits = (
         history == OF_THEMES and state.run[VERY_NEGATIVE] and state.ratio[VERY_NEGATIVE] > RISING
     )
-    if not in_episode and (reported or (extreme and ratio >= ALARM[history] and not waits)):
+    if not in_episode and (reported or (extreme and ratio >= ALARM and not waits)):
         state.in_episode |= 1 << signal
         state.ratio[signal] = CALM
         return True
-    state.ratio[signal] = min(ratio, CALM if in_episode else ALARM[history])
+    state.ratio[signal] = min(ratio, CALM if in_episode else ALARM)
     if ratio <= 1:
         state.run[signal] = 0
         state.in_episode &= ~(1 << signal)

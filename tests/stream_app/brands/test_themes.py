@@ -50,7 +50,7 @@ def test_two_themes_of_the_same_reviews_are_one_spike(feed):
 
 def test_a_themes_episode_hides_no_other_trouble_and_ends(feed):
     spikes = send(feed, 1, 400, 0.2, account=0.6)
-    spikes += send(feed, 2, 400, 0.2, account=0.6, delivery=0.9)
+    spikes += send(feed, 2, 800, 0.2, account=0.5, delivery=1.0)
     spikes += send(feed, 3, 1500, 0.2)
     spikes += send(feed, 4, 400, 0.2, account=0.6)
     spikes += send(feed, 5, 50, 0.9, account=0.6)
