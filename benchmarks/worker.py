@@ -1,5 +1,6 @@
 """The worker with default settings, JSON in and alerts out, beside a bare fastText loop."""
 
+import itertools
 import time
 
 import numpy as np
@@ -8,24 +9,25 @@ from benchmarks.peer import Line, fasttext_model
 from benchmarks.worker_rig import PEER, Rig, messages, rig
 from fervor_cli.process import frozen
 
-BACKLOGS = {"short": 100_000, "medium": 60_000, "long": 20_000}
+BACKLOGS = {"short": 60_000, "medium": 40_000, "long": 15_000}
 
 
 def run(quick: bool) -> list[Line]:
     lines, sent = [], 0
     with rig() as ours, rig((*PEER, str(fasttext_model()))) as peer, rig(exactly_once=True) as once:
-        for length, count in BACKLOGS.items():
+        for mixed, (length, count) in itertools.product([False, True], BACKLOGS.items()):
+            kind = f"{length}, five languages" if mixed else length
             seconds = []
             for _ in range(1 if quick else 3):  # in turns, so that all meet the same machine
-                values = messages(length, count, sent)
+                values = messages(length, count, sent, mixed)
                 sent += count
                 seconds.append([each.work_off(values) for each in (ours, peer, once)])
             rates = (count / np.mean(seconds, axis=0)).tolist()
             (cpu, wall), (peer_cpu, peer_wall), (once_cpu, _) = rates
             lines += [
-                Line(f"worker, {length}", "reviews/CPU s", cpu, peer_cpu, "2x"),
-                Line(f"worker, {length}, wall time", "reviews/s", wall, peer_wall),
-                Line(f"exactly_once beside it, {length}", "reviews/CPU s", once_cpu, cpu, "0.85x"),
+                Line(f"worker, {kind}", "reviews/CPU s", cpu, peer_cpu, "2x"),
+                Line(f"worker, {kind}, wall time", "reviews/s", wall, peer_wall),
+                Line(f"exactly_once beside it, {kind}", "reviews/CPU s", once_cpu, cpu, "0.85x"),
             ]
         with frozen(peer.workers + once.workers):  # a polling neighbour makes each wake-up cheaper
             idle = _idle(ours, 5 if quick else 20)

@@ -22,7 +22,7 @@ from typing import Any
 
 from confluent_kafka import TopicPartition
 
-from benchmarks.peer import reviews, stars
+from benchmarks.peer import mixed_reviews, reviews, stars
 from fervor_cli.local_kafka.cluster import LocalKafka
 from fervor_cli.process import WORKER, WorkerProcess, free_port, frozen
 from stream_app.kafka.cluster import Cluster
@@ -35,10 +35,10 @@ from stream_app.settings import FIELDS, Settings
 PEER = (sys.executable, "-m", "benchmarks.worker_peer")
 
 
-def messages(length: str, count: int, first_id: int = 0) -> list[bytes]:
+def messages(length: str, count: int, first_id: int = 0, mixed: bool = False) -> list[bytes]:
     """Real reviews as JSON, each with an id, one of 200 brands, its own time and a rating.
 
-    Each length has its own brands, or a change of length would be a spike for all of them.
+    Each kind has its own brands, or a change of kind would be a spike for all of them.
     """
     chance = random.Random(first_id)
     return [
@@ -46,12 +46,12 @@ def messages(length: str, count: int, first_id: int = 0) -> list[bytes]:
             {
                 "id": f"r{n}",
                 "text": review["text"],
-                "brand": f"{length} {chance.randrange(200)}",
+                "brand": f"{length} {mixed:d} {chance.randrange(200)}",
                 "time": datetime.now(UTC).isoformat(),
                 "rating": stars(review),
             }
         ).encode()
-        for n, review in enumerate(reviews(length, count), first_id)
+        for n, review in enumerate((mixed_reviews if mixed else reviews)(length, count), first_id)
     ]
 
 

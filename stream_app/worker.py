@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -78,11 +79,17 @@ class Worker(faust_adapter.Worker):
 
 
 def give_back_memory() -> None:
-    """glibc keeps what each thread has freed, so every backlog would raise the worker's size."""
+    """Without it, a worker grows with each backlog.
+
+    It makes too few objects for the collector to come by itself, though a cycle can hold a whole
+    post or a Kafka client. And glibc keeps what each thread has freed.
+    """
     trim = sys.platform == "linux" and getattr(ctypes.CDLL(None), "malloc_trim", None)
-    while trim:
-        trim(0)
-        time.sleep(5)
+    while True:
+        time.sleep(2)
+        gc.collect()
+        if trim:
+            trim(0)
 
 
 class Compiling(event.Listener):
