@@ -12,6 +12,7 @@ from scipy.stats import binom
 from threadpoolctl import threadpool_limits
 
 from fervor.bundle import Model
+from fervor.classifier import Classifier
 from fervor.errors import FervorError
 from training.corpus import Corpus
 from training.evaluation.metrics import END_NAMES
@@ -31,9 +32,9 @@ def train(corpus: Corpus, start: Model, *, seed: int) -> Model:
     """An end that no refit improves stays as it was."""
     corpus, rows = _readable(at_most(corpus, MOST_REVIEWS, seed), start)
     features = RefitFeatures(rows, start, dense_length=DENSE_LENGTH, old_scale=OLD_SCALE)
-    model = start
+    model, labels = start, Classifier(start).score(corpus.texts).codes
     for end, name in enumerate(END_NAMES):
-        validation = Validation(corpus, end, seed, _has_opinion(start, rows.ngrams))
+        validation = Validation(corpus, end, seed, labels == end)
         before = validation.figures(features.old[validation.held_out, end], start.thresholds[end])
         taught = _with_new_opinions(model, rows.ngrams, corpus.ends[:, end])
         validation = Validation(corpus, end, seed, _has_opinion(taught, rows.ngrams))

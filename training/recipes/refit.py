@@ -31,12 +31,12 @@ class Refit(NamedTuple):
 class Validation:
     """Judges each held-out review by weights fitted without it and a threshold set without it."""
 
-    def __init__(self, corpus: Corpus, end: int, seed: int, has_opinion: np.ndarray) -> None:
+    def __init__(self, corpus: Corpus, end: int, seed: int, can_alert: np.ndarray) -> None:
         self._truth = corpus.ends[:, end]
         self._folds, fifths = np.divmod(corpus.folds(FOLDS**2, seed), FOLDS)
         self.held_out = self._folds < FOLDS * ENOUGH_HELD_OUT / len(corpus)
         self._answers, self._fifths = self._truth[self.held_out], fifths[self.held_out]
-        self._can_alert = has_opinion[self.held_out]
+        self._can_alert = can_alert[self.held_out]
 
     def figures(self, logits: np.ndarray, threshold: float | None = None) -> Figures:
         """Of the held-out reviews. With no threshold, each fifth takes the best of the others."""

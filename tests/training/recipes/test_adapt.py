@@ -31,13 +31,15 @@ def f1(bundle, corpus):
 
 
 def test_a_few_hundred_reviews_teach_a_domain_and_the_printed_figures_are_fair(bundled, capsys):
-    adapted = adapt.train(rated.corpus(500, language=CHILLI), bundled, seed=0)
+    seen = rated.corpus(500, language=CHILLI)
+    adapted = adapt.train(seen, bundled, seed=0)
     unseen = rated.corpus(1000, seed=1, language=CHILLI)
     before, after = f1(bundled, unseen), f1(adapted, unseen)
     assert (after > 0.75).all()
     assert (after > before + 0.2).all()
     printed = np.array(re.findall(r"F1 (\S+) before, (\S+) after", capsys.readouterr().err), float)
-    assert printed == pytest.approx(np.column_stack([before, after]), abs=0.1)
+    assert printed[:, 0] == pytest.approx(f1(bundled, seen), abs=0.001)
+    assert printed[:, 1] == pytest.approx(after, abs=0.1)
 
 
 def test_a_model_that_no_refit_beats_stays_as_it_was(bundled, capsys):
@@ -46,7 +48,7 @@ def test_a_model_that_no_refit_beats_stays_as_it_was(bundled, capsys):
     texts = [" ".join(rng.sample(words, 12)) for _ in range(300)]
     scores = Classifier(bundled).score(texts)
     thresholds = [np.nanquantile(p, 0.85) for p in (scores.very_negative, scores.very_positive)]
-    start = replace(bundled, thresholds=tuple(thresholds))
+    start = replace(bundled, thresholds=tuple(thresholds), opinions=None)
     before = Classifier(start).score(texts)
 
     adapted = adapt.train(Corpus.of(texts, np.array([1, 5, 3, 3])[before.codes]), start, seed=0)
