@@ -17,7 +17,7 @@ VERDICTS = 300
 
 def run(quick: bool) -> list[Line]:
     """On the half of each test corpus that gave no verdict. The peer is the bundled model."""
-    lines, bundled = [], storage.load()[0]
+    lines, bundled = [], Bundle.of(storage.load()[0].first)  # all of these are English
     for path in sorted(DATA.glob("test/*.jsonl.gz")):
         corpus, name = load([path], tell=tell_nobody).distinct(), path.name.partition(".")[0]
         trials = [trial(bundled, corpus, seed) for seed in range(1 if quick else 3)]
