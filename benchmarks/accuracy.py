@@ -10,6 +10,7 @@ from benchmarks.peer import DATA, Line, corpus, fasttext_model, for_fasttext, st
 from fervor import Classifier
 from training.evaluation.metrics import END_NAMES, calibration_error
 
+TARGETS = {"test": ("0.775", "0.866"), "other-languages-test": ("0.71", "0.735")}
 RARE = 0.05  # the share of a stream that the 2018 paper takes to be extreme: half at each end
 
 
@@ -23,16 +24,16 @@ class Rows(NamedTuple):
 
 
 @functools.cache
-def compared_rows() -> dict[str, Rows]:
+def compared_rows(folder: str = "test") -> dict[str, Rows]:
     found = {}
-    for name in sorted(file.name.partition(".")[0] for file in DATA.glob("test/*.jsonl.gz")):
+    for name in sorted(file.name.partition(".")[0] for file in DATA.glob(f"{folder}/*.jsonl.gz")):
         path = DATA / "peers" / "nlptown" / f"{name}.csv"
         table = np.loadtxt(path, delimiter=",", skiprows=1)
-        every = list(corpus(DATA / "test" / f"{path.stem}.jsonl.gz"))
+        every = list(corpus(DATA / folder / f"{name}.jsonl.gz"))
         chosen = [every[int(row)] for row in table[:, 0]]
         given = np.array([stars(review) for review in chosen])
         texts = [review["text"] for review in chosen]
-        found[path.stem] = Rows(texts, given[:, None] == [1, 5], table[:, [1, 5]], 3 in given)
+        found[name] = Rows(texts, given[:, None] == [1, 5], table[:, [1, 5]], 3 in given)
     return found
 
 
@@ -59,24 +60,34 @@ def precisions(corpora: list[Rows], answers: list[np.ndarray]) -> np.ndarray:
 
 
 def run(quick: bool) -> list[Line]:
-    model, corpora = Classifier.load(), list(compared_rows().values())
+    model, english = Classifier.load(), list(compared_rows().values())
+    lines = [line for folder in TARGETS for line in _beside_bert(model, folder)]
+    ours = precisions(english, [probabilities(model, rows.texts) for rows in english]).mean(axis=0)
+    theirs = precisions(english, fasttext_probabilities(english)).mean(axis=0)
+    return lines + [
+        Line(f"{name}, test, mean, beside fastText", "AP", ours[end], theirs[end])
+        for end, name in enumerate(END_NAMES)
+    ]
+
+
+def _beside_bert(model: Classifier, folder: str) -> list[Line]:
+    corpora = list(compared_rows(folder).values())
     ours, bert = [probabilities(model, rows.texts) for rows in corpora], [r.bert for r in corpora]
     by_us, by_bert = precisions(corpora, ours), precisions(corpora, bert)
-    by_fasttext = precisions(corpora, fasttext_probabilities(corpora))
     codes = np.concatenate([model.score(rows.texts).codes for rows in corpora])
     truth = np.concatenate([rows.truth for rows in corpora])
     lines = []
-    for end, (name, target) in enumerate(zip(END_NAMES, ("0.771", "0.858"), strict=True)):
+    for end, (name, target) in enumerate(zip(END_NAMES, TARGETS[folder], strict=True)):
         lines += [
             Line(f"{name}, {domain}, beside BERT", "AP", by_us[row, end], by_bert[row, end])
-            for row, domain in enumerate(compared_rows())
+            for row, domain in enumerate(compared_rows(folder))
         ]
-        mean = by_us[:, end].mean()
-        lines.append(Line(f"{name}, mean, beside BERT", "AP", mean, by_bert[:, end].mean(), target))
-        lines.append(Line(f"{name}, mean, beside fastText", "AP", mean, by_fasttext[:, end].mean()))
-        lines += _decisions(name, truth, codes == end, end)
+        means = by_us[:, end].mean(), by_bert[:, end].mean()
+        lines.append(Line(f"{name}, {folder}, mean, beside BERT", "AP", *means, target))
+        lines += _decisions(f"{name}, {folder}", truth, codes == end, end)
     errors = [_calibration_error(corpora, answers) for answers in (ours, bert)]
-    return [*lines, Line("Calibration, beside BERT", "ECE", errors[0], errors[1], "0.07 or less")]
+    name = f"Calibration, {folder}, beside BERT"
+    return [*lines, Line(name, "ECE", errors[0], errors[1], "0.07 or less")]
 
 
 def _decisions(name: str, truth: np.ndarray, flagged: np.ndarray, end: int) -> list[Line]:

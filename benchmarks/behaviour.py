@@ -1,14 +1,17 @@
-"""What the bundled model does with other languages, with its evidence taken out, and with names."""
+"""What the bundled model does with languages, hard texts, names, and its evidence taken out."""
 
 import random
 import re
+import tomllib
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from benchmarks.accuracy import compared_rows, probabilities
-from benchmarks.peer import DATA, Line, corpus
+from benchmarks.accuracy import TARGETS, compared_rows, probabilities
+from benchmarks.peer import DATA, Line, corpus, stars
 from fervor import Classifier
-from fervor.labels import UNSCORED
+from fervor.labels import UNSCORED, VERY_POSITIVE
 
 # A sentence to add to a review, and what may stand in it. Some are everyday words as well.
 SWAPS = {
@@ -24,13 +27,17 @@ SWAPS = {
 def run(quick: bool) -> list[Line]:
     model = Classifier.load()
     texts = [text for rows in compared_rows().values() for text in rows.texts]
-    foreign, english = unscored_shares(model)
     by_evidence, by_chance = falls_without_phrases(model, texts)
+    unread = 100 * unscored_share(model, "unread-languages", least_words=5)
+    praised = 100 * short_complaints_praised(model)
     return [
-        Line(
-            "Other languages, five words or more", "% unscored", 100 * foreign, target="97 or more"
+        Line("Unread languages, five words or more", "% unscored", unread, target="97 or more"),
+        *(
+            Line(f"All of {folder}", "% unscored", 100 * unscored_share(model, folder))
+            for folder in TARGETS
         ),
-        Line("English test texts", "% unscored", 100 * english, target="0.5 or less"),
+        Line("Own language, five words or more", "%", 100 * identified(model), target="99 or more"),
+        Line("One star, up to three words", "% very positive", praised, target="under 3"),
         Line("Evidence out, beside random phrases", "fall in probability", by_evidence, by_chance),
         *(
             Line(
@@ -41,16 +48,48 @@ def run(quick: bool) -> list[Line]:
             )
             for kind in SWAPS
         ),
+        *(
+            Line(f"Hard texts: {kind}, of {len(right)}", "right", sum(right))
+            for kind, right in hard_kinds(model).items()
+        ),
     ]
 
 
-def unscored_shares(model: Classifier) -> tuple[float, float]:
-    def texts(folder: str) -> list[str]:
-        return [row["text"] for path in DATA.glob(f"{folder}/*.gz") for row in corpus(path)]
+def _reviews(files: str) -> list[dict[str, Any]]:
+    return [row for path in sorted(DATA.glob(f"{files}.jsonl.gz")) for row in corpus(path)]
 
-    foreign = [text for text in texts("other-languages") if len(text.split()) >= 5]
-    shares = [(model.score(each).codes == UNSCORED).mean() for each in (foreign, texts("test"))]
-    return shares[0], shares[1]
+
+def _texts(files: str, least_words: int) -> list[str]:
+    return [row["text"] for row in _reviews(files) if len(row["text"].split()) >= least_words]
+
+
+def unscored_share(model: Classifier, folder: str, least_words: int = 0) -> float:
+    return (model.score(_texts(f"{folder}/*", least_words)).codes == UNSCORED).mean()
+
+
+def identified(model: Classifier) -> float:
+    """The share of test texts that get their corpus's language, in the language with the least."""
+    files = {code: f"other-languages-test/{code}_*" for code in ("de", "es", "fr", "it")}
+    return min(
+        np.mean([found == code for found in model.score(_texts(own, 5)).languages])
+        for code, own in (files | {"en": "test/*"}).items()
+    )
+
+
+def short_complaints_praised(model: Classifier) -> float:
+    """In every language, read or not, of the folders that the model is not trained on."""
+    rows = _reviews("*test/*") + _reviews("unread-languages/*")
+    texts = [row["text"] for row in rows if stars(row) == 1 and len(row["text"].split()) <= 3]
+    return (model.score(texts).codes == VERY_POSITIVE).mean()
+
+
+def hard_kinds(model: Classifier) -> dict[str, list[bool]]:
+    """For each kind, whether each of its texts gets a right label."""
+    kinds = tomllib.loads(Path(__file__).with_name("hard_kinds.toml").read_text(encoding="utf-8"))
+    return {
+        name: [label in kind["right"] for label in model.score(kind["texts"]).labels]
+        for name, kind in kinds.items()
+    }
 
 
 def falls_without_phrases(model: Classifier, texts: list[str]) -> tuple[float, float]:

@@ -8,11 +8,11 @@ from fervor import storage
 from fervor.bundle import Doc2Vec, Ngrams
 from tests.support import needs, rated
 from tests.support.models import random_bundle, random_texts
-from training.corpus import Corpus
+from training.corpus import Corpus, join
 from training.evaluation.metrics import average_precision
 from training.features import extract
 from training.network.batches import batches
-from training.network.synthetic import synthetic_reviews
+from training.network.synthetic import Patterns
 from training.vocabulary import build_vocabulary
 
 
@@ -52,25 +52,25 @@ def test_a_network_learns_to_tell_the_ends(with_jax):
 
 def test_students_start_with_their_teachers_answers_under_other_ids(with_jax):
     from training.network.fitting import Plan
-    from training.network.transfer import Course, Teacher, transfer
+    from training.network.transfer import Task, Teacher, transfer
 
     corpus = Corpus.of(*rated.invented(300))
     extractor = storage.load()[0].first.extractor
     teacher, known = Teacher.of(extractor, corpus), extractor.vocabulary.words
 
-    def course(corpus):
+    def task(corpus):
         vocabulary = build_vocabulary(corpus.texts, min_count=1)
         same = [known.index(word) if word in known else 0 for word in vocabulary.words]
         links = sparse.eye_array(len(known), format="csr")[same]
-        return Course(vocabulary, links, corpus, teacher.probabilities(corpus), teacher.source_bias)
+        return Task(vocabulary, links, corpus, teacher.probabilities(corpus), teacher.source_bias)
 
-    courses = [course(corpus.sample(20, seed=0)), course(corpus)]
+    tasks = [task(corpus.sample(20, seed=0)), task(corpus)]
     still = Plan(1, word_dropout=0, rate=0, embedding_rate=0)
-    _, (network, _) = transfer(teacher, courses, still, np.random.default_rng(0))
-    words = len(courses[1].vocabulary)
+    _, (network, _) = transfer(teacher, tasks, still, np.random.default_rng(0))
+    words = len(tasks[1].vocabulary)
     student = replace(
         extractor,
-        vocabulary=courses[1].vocabulary,
+        vocabulary=tasks[1].vocabulary,
         word_classes=extractor.word_classes[:words],
         ngrams=Ngrams(np.array([[1, 2]], np.int32)),
         doc2vec=Doc2Vec(np.zeros((words, 100), np.float16), np.ones(words, np.float32)),
@@ -92,6 +92,9 @@ def test_batches_hold_every_text_once():
 
 @pytest.mark.parametrize("language", ["en", "de", "es", "fr", "it"])
 def test_synthetic_reviews_have_every_slot_filled_and_every_star(language):
-    corpus = synthetic_reviews(5000, np.random.default_rng(0), language)
+    patterns = Patterns(language, np.random.default_rng(0))
+    sarcasm = patterns.sarcasm(200, Corpus.of(["Bad. The lid came off on the first day."], [1]))
+    assert all("The lid came off" in text for text in sarcasm.texts)
+    corpus = join([patterns.reviews(5000), sarcasm])
     assert not [text for text in corpus.texts if "<" in text or "\n" in text]
     assert set(corpus.stars) == {1, 2, 3, 4, 5}

@@ -15,7 +15,7 @@ from training.bundled import links
 from training.bundled.dictionaries import Translations, glossary, paraphrase, phrase_book
 from training.encoder import Encoder
 from training.network.pretrained import in_words
-from training.network.synthetic import synthetic_reviews
+from training.network.synthetic import Patterns
 from training.tagging import UNTAGGED, Term, is_word
 from training.themes import examples
 from training.vocabulary import build_vocabulary
@@ -43,7 +43,7 @@ class Language:
             vocabulary = build_vocabulary(texts, keep=keep)
         else:
             book = phrase_book(code)
-            patterns = synthetic_reviews(10_000, np.random.default_rng(0), code).texts
+            patterns = Patterns(code, np.random.default_rng(0)).reviews(10_000).texts
             vocabulary = build_vocabulary(
                 texts, size=WORDS, keep=chain(keep, patterns, *book.values())
             )

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from fervor.bundle import Bundle, Model
-from training.bundled import lessons
+from training.bundled import datasets
+from training.bundled.datasets import Dataset
 from training.bundled.language import ENGLISH, Language, readings
-from training.bundled.lessons import Lesson
 from training.bundled.stages import Stages
 from training.bundled.translating import worth_translating
 from training.compact import compact
@@ -17,57 +17,64 @@ from training.corpus import Corpus, join
 from training.intake import for_training, load
 from training.languages import assemble
 from training.network.fitting import Plan
-from training.network.transfer import Teacher, transfer
+from training.network.synthetic import Patterns
+from training.network.transfer import Student, Task, Teacher, answers, transfer
 from training.opinions import with_opinions
 from training.recipes import default, holding_out
 from training.tagging import tag_words
+from training.themes.distilling import train_heads
 
 OTHERS = ("de", "es", "fr", "it")
 SEED = 0
-HELD_OUT = 0.06  # of each other language, whose reviews are scarce
 TRANSLATED = ["de", "fr"] * 7  # a thousand reviews each
-PARAPHRASED, SYNTHETIC, PAIRS = 100_000, 6000, 100_000  # for each other language
-ENGLISH_REVIEWS, ENGLISH_SYNTHETIC = 250_000, 20_000
-ENGLISH_PLAN = Plan(1, word_dropout=0.01, rate=0.0003, embedding_rate=0.05, trusted_count=3000)
-OTHERS_PLAN = Plan(1, word_dropout=0.05, rate=0.001, embedding_rate=0.15, trusted_count=3000)
+# For each language but English:
+HELD_OUT, PARAPHRASED, SYNTHETIC, HARD, PAIRS = 0.06, 100_000, 6000, 4000, 100_000
+ENGLISH_HARD = 36_000
+ENGLISH_PLAN = Plan(1, word_dropout=0.04, rate=0.0005, embedding_rate=0.1, trusted_count=10_000)
+OTHERS_PLAN = Plan(3, word_dropout=0.05, rate=0.0015, embedding_rate=0.15, trusted_count=3000)
+# The other languages' network is a student of these, as one alone is noisier than their mean.
+ENSEMBLE = [
+    Plan(1, 0.1, 0.002, 0.15, 3000),
+    Plan(1, 0.1, 0.001, 0.25, 1000),
+    Plan(1, 0.05, 0.003, 0.15, 3000),
+]
 
 
 def build(data: Path, stage: Stages) -> Bundle:
     reviews = stage("reviews", _reviews, data)
     train, held_out = _split(reviews)
-    english = train[ENGLISH]
     first = stage(
         "teacher", default.train, reviews[ENGLISH], seed=SEED, spacy_pipeline=None, network=True
-    ).extractor
-    teacher = stage("cuts", Teacher.of, first, english.sample(80_000, SEED))
+    )
+    teacher = stage("cuts", Teacher.of, first.extractor, train[ENGLISH].sample(80_000, SEED))
+    made_up = _translations(reviews[ENGLISH], teacher, stage)
 
-    made_up: dict[str, list[Lesson]] = {code: [] for code in reviews}
-    chosen = worth_translating(reviews[ENGLISH], SEED)
-    for part, code in enumerate(TRANSLATED):
-        some = chosen.take(np.arange(1000) + 1000 * part)
-        made_up[code].append(stage(f"translation-{part}", lessons.translated, code, some, teacher))
-
-    words, languages = first.vocabulary.words, {}
+    words, languages = teacher.extractor.vocabulary.words, {}
     known = stage("readings", readings, words)
     for code in reviews:
-        texts = join([train[code], *(lesson.corpus for lesson in made_up[code])]).texts
+        texts = join([train[code], *(dataset.corpus for dataset in made_up[code])]).texts
         languages[code] = stage(f"words-{code}", Language.of, code, texts, words, known)
 
-    models: dict[str, Model] = {}
-    for codes, plan in ([ENGLISH], ENGLISH_PLAN), (OTHERS, OTHERS_PLAN):
-        drafts, courses = [], []
-        for code in codes:
-            language, own = languages[code], train[code]
-            more = made_up[code] + stage(f"lessons-{code}", _made_up, language, english, teacher)
-            drafts.append(stage(f"draft-{code}", _draft, language, own, more, teacher))
-            courses.append(lessons.course(language, [_real(code, own, teacher), *more]))
-        networks = stage(f"network-{'-'.join(codes)}", transfer, teacher, courses, plan, _rng(""))
-        drafts = [draft.with_network(*own) for draft, own in zip(drafts, networks, strict=True)]
-        finished = default.finish(drafts, [held_out[code] for code in codes], SEED)
-        models |= dict(zip(codes, finished, strict=True))
+    drafts = {ENGLISH: stage("draft-en", _english_draft, languages[ENGLISH], train[ENGLISH])}
+    for code in OTHERS:
+        language = languages[code]
+        made_up[code] += stage(f"made-up-{code}", _made_up, language, train[ENGLISH], teacher)
+        drafts[code] = stage(f"draft-{code}", _draft, language, train[code], made_up[code], teacher)
 
-    models = {code: with_opinions(model, train[code]) for code, model in models.items()}
-    bundle = assemble({code: (compact(model), train[code].texts) for code, model in models.items()})
+    english = languages[ENGLISH], train[ENGLISH], drafts[ENGLISH]
+    networks = stage("network-en", _english_network, *english, teacher)
+    tasks = [_task(languages[c], train[c], drafts[c], made_up[c], teacher) for c in OTHERS]
+    networks += _other_networks(tasks, teacher, stage)
+    for code, network in zip(drafts, networks, strict=True):
+        drafts[code] = drafts[code].with_network(*network)
+    heads = stage("themes", train_heads, languages, data, _rng(""))
+
+    models: dict[str, Model] = {}
+    for codes in [ENGLISH], OTHERS:
+        finished = default.finish([drafts[c] for c in codes], [held_out[c] for c in codes], SEED)
+        for code, model in zip(codes, finished, strict=True):
+            models[code] = compact(with_opinions(replace(model, themes=heads[code]), train[code]))
+    bundle = assemble({code: (model, train[code].texts) for code, model in models.items()})
     return replace(bundle, about={"recipe": "bundled", "reviews": sum(map(len, reviews.values()))})
 
 
@@ -83,41 +90,89 @@ def _split(reviews: dict[str, Corpus]) -> tuple[dict[str, Corpus], dict[str, Cor
     train[ENGLISH], held_out[ENGLISH] = holding_out.split(reviews[ENGLISH], SEED)
     for code in OTHERS:
         rng = _rng(code)
-        train[code], kept = lessons.thinned(reviews[code], rng).split(HELD_OUT, SEED)
-        chances = (
-            np.bincount(reviews[ENGLISH].stars)[kept.stars] / np.bincount(kept.stars)[kept.stars]
-        )
+        train[code], kept = datasets.thinned(reviews[code], rng).split(HELD_OUT, SEED)
+        wanted, found = (np.bincount(each.stars)[kept.stars] for each in (reviews[ENGLISH], kept))
+        chances = wanted / found
         held_out[code] = kept.take(rng.choice(len(kept), 2 * len(kept), p=chances / chances.sum()))
     return train, held_out
 
 
-def _made_up(language: Language, english: Corpus, teacher: Teacher) -> list[Lesson]:
+def _translations(english: Corpus, teacher: Teacher, stage: Stages) -> dict[str, list[Dataset]]:
+    found: dict[str, list[Dataset]] = {code: [] for code in (ENGLISH, *OTHERS)}
+    chosen = worth_translating(english, SEED)
+    for part, code in enumerate(TRANSLATED):
+        some = chosen.take(np.arange(1000) + 1000 * part)
+        found[code].append(stage(f"translation-{part}", datasets.translated, code, some, teacher))
+    return found
+
+
+def _english_draft(language: Language, corpus: Corpus) -> default.Draft:
+    vocabulary = language.vocabulary
+    terms = tag_words(vocabulary.words, vocabulary.encode(corpus.texts), seed=SEED)
+    return default.draft(vocabulary, terms, corpus, seed=SEED)
+
+
+def _english_network(
+    language: Language, corpus: Corpus, draft: default.Draft, teacher: Teacher
+) -> list[Student]:
+    rng = _rng(ENGLISH)
+    hard = _hard_kinds(language, corpus, draft, ENGLISH_HARD, rng)
+    dataset = datasets.with_made_up(datasets.taught(corpus, teacher), hard, rng)
+    return transfer(teacher, [datasets.task(language, [dataset])], ENGLISH_PLAN, rng)
+
+
+def _hard_kinds(
+    language: Language, corpus: Corpus, draft: default.Draft, count: int, rng: np.random.Generator
+) -> list[Corpus]:
+    """Negation, calm reports and the like, from English's patterns; sarcasm; and bare facts."""
+    made_up = Patterns(ENGLISH, rng).reviews(count)
+    if language.code != ENGLISH:
+        made_up = replace(made_up, texts=language.paraphrase(made_up.texts))
+    sarcasm = Patterns(language.code, rng).sarcasm(count // 4, corpus)
+    return [made_up, sarcasm, datasets.plain_sentences(corpus, draft, count * 2 // 3, rng)]
+
+
+def _made_up(language: Language, english: Corpus, teacher: Teacher) -> list[Dataset]:
     rng = _rng(language.code)
-    if language.code == ENGLISH:
-        return [lessons.synthetic(language, ENGLISH_SYNTHETIC, teacher, rng)]
     return [
-        lessons.synthetic(language, SYNTHETIC, teacher, rng),
-        lessons.paraphrased(language, english, PARAPHRASED, teacher, rng),
+        datasets.rated(Patterns(language.code, rng).reviews(SYNTHETIC), teacher),
+        datasets.paraphrased(language, english, PARAPHRASED, teacher, rng),
     ]
 
 
-def _real(code: str, corpus: Corpus, teacher: Teacher) -> Lesson:
-    if code == ENGLISH:
-        return lessons.recalled(corpus.sample(ENGLISH_REVIEWS, SEED), teacher)
-    return lessons.rated(corpus, teacher)
-
-
 def _draft(
-    language: Language, corpus: Corpus, made_up: Sequence[Lesson], teacher: Teacher
+    language: Language, corpus: Corpus, made_up: Sequence[Dataset], teacher: Teacher
 ) -> default.Draft:
-    vocabulary, more = language.vocabulary, [lesson.corpus for lesson in made_up]
-    if language.code == ENGLISH:
-        terms = tag_words(vocabulary.words, vocabulary.encode(corpus.texts), seed=SEED)
-        return default.draft(vocabulary, terms, corpus, seed=SEED)
-    terms = language.terms(teacher.extractor)
-    return default.draft(vocabulary, terms, corpus, seed=SEED, made_up=more, most_pairs=PAIRS)
+    terms, more = language.terms(teacher.extractor), [dataset.corpus for dataset in made_up]
+    return default.draft(
+        language.vocabulary, terms, corpus, seed=SEED, made_up=more, most_pairs=PAIRS
+    )
 
 
-def _rng(code: str) -> np.random.Generator:
-    """One for each language, so that a stage gives the same whichever others were resumed."""
-    return np.random.default_rng([SEED, *code.encode()])
+def _task(
+    language: Language,
+    corpus: Corpus,
+    draft: default.Draft,
+    made_up: Sequence[Dataset],
+    teacher: Teacher,
+) -> Task:
+    rng = _rng(language.code)
+    hard = _hard_kinds(language, corpus, draft, HARD, rng)
+    real = datasets.with_made_up(datasets.rated(corpus, teacher), hard, rng)
+    return datasets.task(language, [real, *made_up])
+
+
+def _other_networks(tasks: list[Task], teacher: Teacher, stage: Stages) -> list[Student]:
+    said = [
+        stage(f"ensemble-{at}", answers, teacher, tasks, plan, _rng(str(at)))
+        for at, plan in enumerate(ENSEMBLE)
+    ]
+    for at, own in enumerate(zip(*said, strict=True)):
+        mixed = (np.mean(own, axis=0) + tasks[at].targets) / 2
+        tasks[at] = tasks[at]._replace(targets=mixed)
+    return stage("network-others", transfer, teacher, tasks, OTHERS_PLAN, _rng(""))
+
+
+def _rng(name: str) -> np.random.Generator:
+    """One for each use, so that a stage gives the same whichever others were resumed."""
+    return np.random.default_rng([SEED, *name.encode()])

@@ -11,7 +11,7 @@ from training.network.fitting import Fitted, Plan, fit, predict, untrained
 from training.network.folding import fold
 from training.network.model import CUTS, EMBEDDING_SIZE
 from training.network.pretrained import word_embeddings
-from training.network.synthetic import synthetic_reviews
+from training.network.synthetic import Patterns
 from training.progress import step
 
 # A teacher is never served, so it may be wider than the kernel allows. Unlike ones err apart.
@@ -37,7 +37,7 @@ def train_network(
     tokens = vocabulary.encode(corpus.texts)
     taught = np.mean([expit(predict(each, tokens, corpus.sources)) for each in teachers], axis=0)
     taught = TEACHERS_SHARE * taught + (1 - TEACHERS_SHARE) * cuts(corpus)
-    synthetic = synthetic_reviews(int(SYNTHETIC_SHARE * len(corpus)), rng)
+    synthetic = Patterns("en", rng).reviews(int(SYNTHETIC_SHARE * len(corpus)))
     corpus, targets = join([corpus, synthetic]), np.vstack([taught, cuts(synthetic)])
     student = learn(STUDENT, EMBEDDING_SIZE, WIDTH, corpus, targets)
     embeddings = student.embeddings(np.arange(len(vocabulary) + 1))

@@ -16,23 +16,34 @@ from training.corpus import Corpus
 T = TypeVar("T")
 
 _SLOT = re.compile(r"<(\w+)>")
+SHORT_SENTENCE = re.compile(r"(?:^|(?<=[.!] ))[^.!?<\n]{20,70}[.!?]")
 _WITH_FULL_STOP = 0.6  # people often leave the last one out
 
 
-def synthetic_reviews(count: int, rng: np.random.Generator, language: str = "en") -> Corpus:
-    book = _read("others") | _read(language)
-    slots = {name: choices.split("|") for name, choices in book["slots"].items()}
+class Patterns:
+    def __init__(self, language: str, rng: np.random.Generator) -> None:
+        self._book, self._rng = _read("others") | _read(language), rng
+        self._slots = {name: each.split("|") for name, each in self._book["slots"].items()}
 
-    def pick(choices: list[T]) -> T:
-        return choices[rng.integers(len(choices))]
+    def reviews(self, count: int) -> Corpus:
+        kinds = [self._pick(self._book["kind"]) for _ in range(count)]
+        texts = [self._fill(self._pick(kind["patterns"]), self._slots) for kind in kinds]
+        texts = [t if self._rng.random() < _WITH_FULL_STOP else t.removesuffix(".") for t in texts]
+        return Corpus.of(texts, [self._pick(kind["stars"]) for kind in kinds], name="synthetic")
 
-    def fill(pattern: str) -> str:
-        return _SLOT.sub(lambda slot: fill(pick(slots[slot[1]]).strip()), pattern)
+    def sarcasm(self, count: int, real: Corpus) -> Corpus:
+        """Words of praise around real complaints, which are more varied than any patterns."""
+        angry = real.take(real.stars == 1).texts
+        complaints = [each for text in angry for each in SHORT_SENTENCE.findall(text)[:2]]
+        slots = self._slots | {"complaint": complaints}
+        texts = [self._fill(self._pick(self._book["sarcastic"]), slots) for _ in range(count)]
+        return Corpus.of(texts, self._rng.choice([1, 1, 2], count), name="sarcasm")
 
-    kinds = [pick(book["kind"]) for _ in range(count)]
-    texts = [fill(pick(kind["patterns"])) for kind in kinds]
-    texts = [text if rng.random() < _WITH_FULL_STOP else text.removesuffix(".") for text in texts]
-    return Corpus.of(texts, [pick(kind["stars"]) for kind in kinds], name="synthetic")
+    def _fill(self, pattern: str, slots: dict[str, list[str]]) -> str:
+        return _SLOT.sub(lambda at: self._fill(self._pick(slots[at[1]]).strip(), slots), pattern)
+
+    def _pick(self, choices: list[T]) -> T:
+        return choices[self._rng.integers(len(choices))]
 
 
 def _read(name: str) -> dict:

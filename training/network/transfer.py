@@ -22,6 +22,9 @@ from training.network.model import CUTS
 _STEM = 5  # letters, which inflections have in common, and many words of related languages
 
 
+Student = tuple[Network, np.ndarray]  # the tables, and the directions that answer each cut
+
+
 class Teacher(NamedTuple):
     """A served network, and the layer that answers the cuts from its outputs."""
 
@@ -43,7 +46,7 @@ class Teacher(NamedTuple):
         return expit(outputs @ self.cuts + self.source_bias[corpus.sources]).astype(np.float32)
 
 
-class Course(NamedTuple):
+class Task(NamedTuple):
     """What one language's network learns."""
 
     vocabulary: Vocabulary
@@ -54,51 +57,47 @@ class Course(NamedTuple):
 
 
 def transfer(
-    teacher: Teacher, courses: Sequence[Course], plan: Plan, rng: np.random.Generator
-) -> list[tuple[Network, np.ndarray]]:
-    """For each course, the network's tables and the directions that answer each cut."""
-    fitted = _learn(teacher, courses, plan, rng)
+    teacher: Teacher, tasks: Sequence[Task], plan: Plan, rng: np.random.Generator
+) -> list[Student]:
+    """A network for each task."""
+    fitted = _learn(teacher, tasks, plan, rng)
     edge, directions = len(fitted.parts) - 1, np.asarray(fitted.weights["cuts"])
     return [
         (fold(fitted.weights, np.asarray(fitted.embeddings(np.append(ids, edge)))), directions)
-        for ids in _joint_ids(courses)
+        for ids in _joint_ids(tasks)
     ]
 
 
 def answers(
-    teacher: Teacher, courses: Sequence[Course], plan: Plan, rng: np.random.Generator
+    teacher: Teacher, tasks: Sequence[Task], plan: Plan, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """For each course, what a network that has taken them all gives for its reviews and cuts."""
-    fitted = _learn(teacher, courses, plan, rng)
-    tokens = _joint_tokens(courses, [course.corpus.texts for course in courses])
-    found = expit(predict(fitted, tokens, join([course.corpus for course in courses]).sources))
-    return np.split(found, np.cumsum([len(course.corpus) for course in courses])[:-1])
+    """For each task, what a network trained on them all gives for its reviews and cuts."""
+    fitted = _learn(teacher, tasks, plan, rng)
+    tokens = _joint_tokens(tasks, [task.corpus.texts for task in tasks])
+    found = expit(predict(fitted, tokens, join([task.corpus for task in tasks]).sources))
+    return np.split(found, np.cumsum([len(task.corpus) for task in tasks])[:-1])
 
 
-def _learn(
-    teacher: Teacher, courses: Sequence[Course], plan: Plan, rng: np.random.Generator
-) -> Fitted:
+def _learn(teacher: Teacher, tasks: Sequence[Task], plan: Plan, rng: np.random.Generator) -> Fitted:
     epochs = [
-        _joint_tokens(courses, [course.corpus.with_some_titles(rng) for course in courses])
+        _joint_tokens(tasks, [task.corpus.with_some_titles(rng) for task in tasks])
         for _ in range(plan.epochs)
     ]
-    targets = np.vstack([course.targets for course in courses])
-    sources = join([course.corpus for course in courses]).sources
-    return fit(_start(teacher, courses), plan, epochs, targets, sources, rng)
+    targets = np.vstack([task.targets for task in tasks])
+    sources = join([task.corpus for task in tasks]).sources
+    return fit(_start(teacher, tasks), plan, epochs, targets, sources, rng)
 
 
-def _start(teacher: Teacher, courses: Sequence[Course]) -> Fitted:
+def _start(teacher: Teacher, tasks: Sequence[Task]) -> Fitted:
     """A word has three rows: its own, its stem's, and that of the teacher's likest word."""
     assert teacher.extractor.network
     weights, taught = unfold(teacher.extractor.network)
     weights |= {"cuts": teacher.cuts, "cut_bias": np.zeros(CUTS)}
-    weights["source_bias"] = np.vstack([course.source_bias for course in courses])
-    links = sparse.vstack([course.links for course in courses], "csr")
+    weights["source_bias"] = np.vstack([task.source_bias for task in tasks])
+    links = sparse.vstack([task.links for task in tasks], "csr")
     own = np.vstack([links @ taught[:-1], taught[-1]])
     stems = [
-        strip_accents_unicode(word)[:_STEM]
-        for course in courses
-        for word in course.vocabulary.words
+        strip_accents_unicode(word)[:_STEM] for task in tasks for word in task.vocabulary.words
     ]
     _, stem_of = np.unique([*stems, " "], return_inverse=True)
     likest = np.append(links.argmax(axis=1), len(taught) - 1)
@@ -109,18 +108,18 @@ def _start(teacher: Teacher, courses: Sequence[Course]) -> Fitted:
     return Fitted(*jax.tree.map(jax.numpy.asarray, (weights, rows, parts)))
 
 
-def _joint_ids(courses: Sequence[Course]) -> list[np.ndarray]:
+def _joint_ids(tasks: Sequence[Task]) -> list[np.ndarray]:
     """Each vocabulary's ids in all of them end to end. They have one unknown word."""
-    sizes = [len(course.vocabulary) for course in courses]
+    sizes = [len(task.vocabulary) for task in tasks]
     return [
         np.append(UNKNOWN, ids[1:])
         for ids in np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
     ]
 
 
-def _joint_tokens(courses: Sequence[Course], texts: Sequence[Sequence[str]]) -> Tokens:
-    each = [course.vocabulary.encode(own) for course, own in zip(courses, texts, strict=True)]
-    ids = [joint[tokens.ids] for joint, tokens in zip(_joint_ids(courses), each, strict=True)]
+def _joint_tokens(tasks: Sequence[Task], texts: Sequence[Sequence[str]]) -> Tokens:
+    each = [task.vocabulary.encode(own) for task, own in zip(tasks, texts, strict=True)]
+    ids = [joint[tokens.ids] for joint, tokens in zip(_joint_ids(tasks), each, strict=True)]
     return Tokens(
         np.concatenate(ids).astype(np.int32),
         np.concatenate([tokens.shapes for tokens in each]),

@@ -1,0 +1,106 @@
+"""What each language's network learns from: real reviews, and ones carried over from English."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, compress
+from typing import NamedTuple
+
+import numpy as np
+
+from training.bundled.language import Language
+from training.bundled.translating import Translator, is_faithful
+from training.corpus import Corpus, join
+from training.lexicon import votes
+from training.network.distilling import TEACHERS_SHARE, cuts
+from training.network.synthetic import SHORT_SENTENCE
+from training.network.transfer import Task, Teacher
+from training.recipes.default import Draft
+
+MOST_OF_A_KIND = 6000  # reviews of one source with the same stars
+LONGEST_PARAPHRASE = 500  # characters
+TELLING_SHARE = 0.2  # of the 2,000 commonest words
+PLAIN_STARS = np.array([1, 2, 4, 2, 1])
+
+
+class Dataset(NamedTuple):
+    corpus: Corpus
+    targets: np.ndarray  # [review, cut]
+    source_bias: np.ndarray  # [source, cut]
+
+
+def task(language: Language, datasets: Sequence[Dataset]) -> Task:
+    corpora, targets, biases = zip(*datasets, strict=True)
+    return Task(
+        language.vocabulary, language.links, join(corpora), np.vstack(targets), np.vstack(biases)
+    )
+
+
+def rated(corpus: Corpus, teacher: Teacher) -> Dataset:
+    """Reviews that the teacher cannot read, with their own stars."""
+    usual = teacher.source_bias.mean(axis=0)
+    return Dataset(corpus, cuts(corpus), np.tile(usual, (len(corpus.names), 1)))
+
+
+def taught(english: Corpus, teacher: Teacher) -> Dataset:
+    targets = TEACHERS_SHARE * teacher.probabilities(english) + (1 - TEACHERS_SHARE) * cuts(english)
+    return Dataset(english, targets, teacher.source_bias)
+
+
+def translated(code: str, english: Corpus, teacher: Teacher) -> Dataset:
+    texts = Translator().translate(english.texts, code)
+    faithful = np.array(list(map(is_faithful, texts)))
+    return _carried_over(english.take(faithful), list(compress(texts, faithful)), teacher)
+
+
+def _carried_over(english: Corpus, texts: list[str], teacher: Teacher) -> Dataset:
+    """`texts` are the English reviews in another language."""
+    return taught(english, teacher)._replace(corpus=replace(english, texts=texts))
+
+
+def paraphrased(
+    language: Language, english: Corpus, count: int, teacher: Teacher, rng: np.random.Generator
+) -> Dataset:
+    """Of short reviews, drawn so that small sources and rare stars get more than their share."""
+    texts = english.with_some_titles(rng)
+    english = replace(english, texts=texts, title_lengths=0 * english.title_lengths)
+    english = english.take(np.array([len(text) < LONGEST_PARAPHRASE for text in texts]))
+    chances = _of_a_kind(english) ** -0.3 * np.bincount(english.stars)[english.stars] ** -0.6
+    english = english.take(rng.choice(len(english), count, False, chances / chances.sum()))
+    return _carried_over(english, language.paraphrase(english.texts), teacher)
+
+
+def with_made_up(dataset: Dataset, made_up: Sequence[Corpus], rng: np.random.Generator) -> Dataset:
+    """Spread among the dataset's sources: a bias of their own would take up what they teach."""
+    real, more = dataset.corpus, join(made_up)
+    sources = np.append(real.sources, rng.choice(real.sources, len(more)))
+    both = replace(join([real, more]), sources=sources, names=real.names, scales=real.scales)
+    return Dataset(both, np.vstack([dataset.targets, cuts(more)]), dataset.source_bias)
+
+
+def plain_sentences(corpus: Corpus, draft: Draft, count: int, rng: np.random.Generator) -> Corpus:
+    """Sentences with no telling word, each with its review's stars, few of which are extreme.
+
+    Most short reviews have five stars, so without these a bare fact would read as praise.
+    """
+    long = corpus.take(np.array([len(text) > 200 for text in corpus.texts])).sample(150_000, seed=0)
+    found = [SHORT_SENTENCE.findall(text) for text in long.texts]
+    texts, stars = list(chain(*found)), long.stars.repeat(list(map(len, found)))
+    vocabulary = draft.extractor.vocabulary
+    weights = np.abs(draft.directions["ngrams"][: len(vocabulary)] @ [-1, 1])
+    is_telling = weights > np.quantile(weights[:2000], 1 - TELLING_SHARE)
+    tokens = vocabulary.encode(texts)
+    rows = np.flatnonzero(votes(is_telling[:, None], tokens)[:, 0] == 0)
+    chances = PLAIN_STARS[stars[rows] - 1] / np.bincount(stars[rows])[stars[rows]]
+    rows = rng.choice(rows, count, p=chances / chances.sum())
+    return Corpus.of([texts[row] for row in rows], stars[rows])
+
+
+def thinned(corpus: Corpus, rng: np.random.Generator) -> Corpus:
+    """So that one shop's five-star reviews are not a third of a language."""
+    return corpus.take(rng.random(len(corpus)) < MOST_OF_A_KIND / _of_a_kind(corpus))
+
+
+def _of_a_kind(corpus: Corpus) -> np.ndarray:
+    """For each review, how many have its source and its stars."""
+    kinds = corpus.sources * 6 + corpus.stars
+    return np.bincount(kinds)[kinds]
