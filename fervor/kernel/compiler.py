@@ -33,6 +33,8 @@ class _Compiler(Compiler):
 class _LinkedOnly(JITCodeLibrary):
     """Should a later numba call neither of these, compiling is slower and no less right."""
 
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
         pass
 

@@ -12,7 +12,8 @@ from fervor.kernel.compiler import inner
 
 # numba notices a change to a cached function's own file but not to the files that it calls,
 # so the cache is named for all of them. It is the user's, as an install may be read-only.
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_FILES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "labels.py"]
+_SOURCES = b"".join(path.read_bytes() for path in _FILES)
 _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("fervor")) / (
     "kernel-" + hashlib.sha256(_SOURCES).hexdigest()[:16]
 )
