@@ -51,7 +51,7 @@ class Validation:
         return Figures(decisions(truth, flagged).f1, average_precision(truth, logits))
 
     def best(self, features: sparse.csr_matrix, old: int, before: Figures) -> Refit | None:
-        """The best calibrated of the refits that are no worse on either figure, if there is one.
+        """The best calibrated of the refits that gain on one figure and lose on none, if any does.
 
         Column `old` has the old log-odds. The last resort is that column alone: the old ranking,
         with a new calibration and threshold.
@@ -59,14 +59,14 @@ class Validation:
         tried = [(self._predict(features, c), c) for c in C_GRID]
         tried.sort(key=lambda pair: log_loss(self._answers, expit(pair[0]), labels=[False, True]))
         for logits, c in tried:
-            if _no_worse(figures := self.figures(logits), before):
+            if _is_better(figures := self.figures(logits), before):
                 return self._refit(_fit(features, self._truth, c), logits, figures)
 
         alone = features @ sparse.diags((np.arange(features.shape[1]) == old) * 1.0)
         fitted = _fit(alone, self._truth, 1.0)
         logits = fitted.decision_function(alone[self.held_out])
         figures = self.figures(logits)
-        return self._refit(fitted, logits, figures) if _no_worse(figures, before) else None
+        return self._refit(fitted, logits, figures) if _is_better(figures, before) else None
 
     def _predict(self, features: sparse.csr_matrix, c: float) -> np.ndarray:
         logits = np.zeros(len(self._truth))
@@ -85,5 +85,6 @@ def _fit(features: sparse.csr_matrix, truth: np.ndarray, c: float) -> LogisticRe
     return LogisticRegression(C=c, solver="newton-cg").fit(features, truth)
 
 
-def _no_worse(after: Figures, before: Figures) -> bool:
-    return after.f1 >= before.f1 and after.average_precision >= before.average_precision
+def _is_better(after: Figures, before: Figures) -> bool:
+    gains = np.subtract(after, before).round(9)
+    return bool((gains >= 0).all() and gains.any())
