@@ -65,7 +65,7 @@ def command(
     model = settings.load_model()
     other = Classifier.load(against) if against else None
     corpus = load(files, layout)
-    evaluation, probabilities = evaluate(model, corpus, precision)
+    evaluation, probabilities = evaluate(model, corpus, precision, settings.model)
     if other:
         evaluation.against = compare(model, other, corpus)
     if as_json:

@@ -132,8 +132,6 @@ def test_verdicts_that_cannot_teach_get_a_message_and_no_model(tmp_path, rows, m
 
 
 def test_verdicts_that_turn_the_model_round_are_refused(tmp_path):
-    if "en" not in Classifier.load().languages:
-        pytest.skip("needs a model that knows it reads English")
     rows = [{"text": "Terrible. Never again.", "label": "very_positive"}]
     verdicts = write_verdicts(tmp_path / "v.jsonl", rows)
     result = fervor("train", "--from", "default", "--verdicts", verdicts, "--out", tmp_path / "m")

@@ -7,7 +7,7 @@ import numpy as np
 
 from fervor import Classifier
 from fervor.errors import FervorError
-from fervor.labels import ENDS, NEITHER, UNSCORED
+from fervor.labels import ENDS, NEITHER, UNSCORED, VERY_POSITIVE
 from training.corpus import Corpus
 from training.evaluation import intervals, metrics
 from training.evaluation.comparison import Comparison, Difference
@@ -62,9 +62,12 @@ class Evaluation(msgspec.Struct, omit_defaults=True):
 
 
 def evaluate(
-    model: Classifier, corpus: Corpus, wanted_precision: float = 0.9
+    model: Classifier, corpus: Corpus, wanted_precision: float = 0.9, path: str | None = None
 ) -> tuple[Evaluation, np.ndarray]:
-    """Also the probabilities, [reviews, 2]. An unscored review counts as probability 0."""
+    """Also the probabilities, [reviews, 2]. An unscored review counts as probability 0.
+
+    `path` is the model's folder, unless it is the bundled one.
+    """
     truth = corpus.ends
     if not (truth.any(axis=0) & ~truth.all(axis=0)).any():
         raise FervorError(
@@ -75,13 +78,15 @@ def evaluate(
     probabilities = np.nan_to_num(np.column_stack([scores.very_negative, scores.very_positive]))
     thresholds = np.array(list(map(model.thresholds_for, scores.language_names)))
     thresholds = thresholds[scores.language_codes]
+    at_zero = Classifier.load(path, very_negative_threshold=0, very_positive_threshold=0)
+    no_opinion = at_zero.score(corpus.texts).codes == NEITHER
     qualities: list[Quality | None] = [None, None]
     for end in np.flatnonzero(truth.any(axis=0)):
         own, other = probabilities[:, end], probabilities[:, 1 - end]
         # Whatever this end's threshold, the other end keeps the reviews at which it is higher.
-        # Nor does any threshold flag a text that passed this one and still raised no alert.
+        # Nor does any threshold flag a text with no opinion, or call an urgent one praise.
         lost = (scores.codes == 1 - end) & (other > own)
-        lost |= (own >= thresholds[:, end]) & (scores.codes == NEITHER)
+        lost |= no_opinion | (scores.is_urgent & (end == VERY_POSITIVE))
         points = metrics.curve(truth[:, end], np.where(lost, 0, own), np.arange(1, STEPS) / STEPS)
         precise = (points.flagged >= FEWEST_ALERTS) & (points.precision >= wanted_precision)
         tenths = range(STEPS // 10 - 1, STEPS - 1, STEPS // 10)
