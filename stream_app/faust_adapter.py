@@ -9,8 +9,9 @@ import logging
 import signal
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import faust
 from aiohttp import web
@@ -167,6 +168,19 @@ class Consumer(driver.Consumer):
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
 
+@dataclass
+class OnlyThese:
+    """Faust's own set of active partitions, which a pause can empty while a fetch is waiting.
+
+    aiokafka takes an empty set for all partitions, and Faust would drop what it then gives.
+    """
+
+    partitions: set[TP]
+
+    def __contains__(self, tp: TP) -> bool:
+        return tp in self.partitions
+
+
 class ConsumerThread(driver.AIOKafkaConsumerThread):
     logger = logging.getLogger("faust")
 
@@ -178,6 +192,9 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         # While a fetch is out, aiokafka would wake five times a second with nothing to do.
         consumer._consumer_timeout = 1.5
         return consumer
+
+    async def getmany(self, active_partitions: Any, timeout: float) -> Any:
+        return await super().getmany(cast(Any, OnlyThese(active_partitions)), timeout)
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust would log the changelog as stalled, for ever. Health covers real stalls."""

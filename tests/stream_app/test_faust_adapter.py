@@ -22,6 +22,7 @@ from stream_app import faust_adapter
         (faust_adapter.Consumer, "_new_consumer_thread"),
         (faust_adapter.ConsumerThread, "_create_worker_consumer"),
         (faust_adapter.ConsumerThread, "_commit"),
+        (faust_adapter.ConsumerThread, "getmany"),
         (faust_adapter.ConsumerThread, "verify_event_path"),
     ],
 )
