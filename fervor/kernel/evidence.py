@@ -6,7 +6,7 @@ from numba import float32, int32, int64, uint64
 from fervor.kernel.jit import step
 from fervor.kernel.lanes import full, load, total
 from fervor.kernel.outputs import PHRASES
-from fervor.kernel.scan import PAUSE, Scanned
+from fervor.kernel.scan import NUMBER, PAUSE, WORD, Scanned
 from fervor.kernel.tables import CLASSES, NEGATIONS, NGRAM, ROW, Tables
 
 _LONGEST = 5  # tokens
@@ -78,10 +78,20 @@ def write_phrases(
 
 
 @step
-def has_opinion(tables: Tables, ids: np.ndarray, pairs: np.ndarray, count: int) -> bool:
-    """So that a model's prior, or what a text is merely about, cannot raise an alert."""
+def has_opinion(
+    tables: Tables, tokens: Scanned, ids: np.ndarray, pairs: np.ndarray, count: int
+) -> bool:
+    """So that a model's prior, or what a text is merely about, cannot raise an alert.
+
+    Nor can lone letters: French "n'" leans negative, but by itself it is an abbreviation.
+    """
+    found = more_than_letters = False
     for at in range(count if len(tables.opinions) else 0):
-        if tables.opinions[ids[at]] or tables.opinions[pairs[at]]:
+        shape = tokens.shapes[at]
+        is_letter = shape & (WORD | NUMBER) == WORD and tokens.ends[at] - tokens.starts[at] == 1
+        more_than_letters |= not (is_letter or shape & PAUSE)
+        found |= tables.opinions[ids[at]] or tables.opinions[pairs[at]]
+        if found and more_than_letters:
             return True
     return not len(tables.opinions)
 

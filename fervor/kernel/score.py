@@ -171,7 +171,7 @@ def _score(
     result.very_negative = 1 / (1 + np.exp(-negative))
     result.very_positive = 1 / (1 + np.exp(-positive))
     label = _label(tables, result)
-    if label != NEITHER and not has_opinion(tables, work.ids, work.pairs, count):
+    if label != NEITHER and not has_opinion(tables, tokens, work.ids, work.pairs, count):
         label = NEITHER
     result.label = label
     likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE

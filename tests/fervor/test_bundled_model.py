@@ -64,6 +64,11 @@ def test_languages_that_training_never_saw_are_unscored(model):
     assert set(model.score(OTHER_LANGUAGES).reasons) == {"other_language"}
 
 
+def test_lone_letters_raise_no_alert_but_an_elided_negation_counts(model):
+    assert not model.score(["N/A", "n/a", "N / A", "n.a.", "N", "J. N.", "m/f"]).extreme.any()
+    assert model.score(["N'achetez jamais ça."]).labels[0] == "very_negative"
+
+
 def test_short_english_is_scored(model):
     assert set(model.score(SHORT_ENGLISH).reasons) == {None}
 
