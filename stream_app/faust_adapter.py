@@ -169,16 +169,19 @@ class Consumer(driver.Consumer):
 
 
 @dataclass
-class OnlyThese:
-    """Faust's own set of active partitions, which a pause can empty while a fetch is waiting.
+class Fetchable:
+    """The partitions whose messages Faust would not drop, asked anew while a fetch waits.
 
-    aiokafka takes an empty set for all partitions, and Faust would drop what it then gives.
+    A pause can empty Faust's own set, which aiokafka takes for all partitions. And Faust resumes
+    a stream's partitions a moment before it empties its queues, at the end of a rebalance.
     """
 
-    partitions: set[TP]
+    app: Any
+    active: set[TP]
 
     def __contains__(self, tp: TP) -> bool:
-        return tp in self.partitions
+        settled = not self.app.rebalancing or tp.topic in self.app.tables.changelog_topics
+        return settled and tp in self.active
 
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -194,7 +197,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         return consumer
 
     async def getmany(self, active_partitions: Any, timeout: float) -> Any:
-        return await super().getmany(cast(Any, OnlyThese(active_partitions)), timeout)
+        return await super().getmany(cast(Any, Fetchable(self.app, active_partitions)), timeout)
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust would log the changelog as stalled, for ever. Health covers real stalls."""

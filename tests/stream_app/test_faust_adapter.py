@@ -1,11 +1,13 @@
 """Faust's private members can change in any release. An override of one that is gone is silent."""
 
 import inspect
+from types import SimpleNamespace
 
 import faust
 import pytest
 from aiokafka import AIOKafkaConsumer
 from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
 
 from stream_app import faust_adapter
 
@@ -50,3 +52,12 @@ def test_each_override_replaces_a_method_with_the_same_parameters(ours, name):
 def test_each_borrowed_member_is_still_in_use(kind, name):
     ancestors = [each for each in kind.__mro__ if each is not object]
     assert any(f"self.{name}" in inspect.getsource(each) for each in ancestors)
+
+
+def test_only_the_changelog_is_fetched_until_a_rebalance_is_over():
+    app = SimpleNamespace(rebalancing=True, tables=SimpleNamespace(changelog_topics={"state"}))
+    state, tallies, paused = TP("state", 0), TP("tallies", 0), TP("tallies", 1)
+    fetchable = faust_adapter.Fetchable(app, {state, tallies})
+    assert [tp in fetchable for tp in (state, tallies, paused)] == [True, False, False]
+    app.rebalancing = False
+    assert [tp in fetchable for tp in (state, tallies, paused)] == [True, True, False]
