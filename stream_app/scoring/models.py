@@ -8,7 +8,7 @@ import numpy as np
 
 from fervor import Classifier, storage
 from fervor.errors import FervorError
-from fervor.labels import LABELS, UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
+from fervor.labels import UNSCORED
 from fervor.review import Review, full_text
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import warm_up
@@ -16,6 +16,13 @@ from stream_app.settings import Settings
 
 RECENT, FROM_A_BATCH, LONGEST = 500, 50, 2000  # reviews, and characters of each
 FEWEST = 10  # recent reviews from which to judge a new model
+# For each of `_shares`: the most that it may be, unless it rises by less than the margin.
+LIMITS = (
+    ("leave {} unscored", 0.5, 0.2),
+    ("put {} past its very negative threshold", 0.9, 0.2),
+    ("put {} past its very positive threshold", 0.9, 0.2),
+    ("put {} past a threshold", 0.97, 0.05),
+)
 log = logging.getLogger(__name__)
 
 
@@ -81,20 +88,19 @@ def check_replacement(current: Classifier, new: Classifier, texts: list[str]) ->
     """
     if len(texts) < FEWEST:
         return
-    before, after = (
-        np.bincount(model.score(texts).codes, minlength=len(LABELS)) / len(texts)
-        for model in (current, new)
-    )
-    for what, labels, most, margin in (
-        ("leave {} unscored", [UNSCORED], 0.5, 0.2),
-        ("call {} very negative", [VERY_NEGATIVE], 0.9, 0.2),
-        ("call {} very positive", [VERY_POSITIVE], 0.9, 0.2),
-        ("flag {}", [VERY_NEGATIVE, VERY_POSITIVE], 0.97, 0.05),
-    ):
-        was, now = before[labels].sum(), after[labels].sum()
+    changes = zip(_shares(current, texts), _shares(new, texts), strict=True)
+    for (what, most, margin), (was, now) in zip(LIMITS, changes, strict=True):
         if now > most and now - was > margin:
             share = f"{now:.0%} of the last {len(texts)} reviews"
             raise FervorError(
                 f"It would {what.format(share)}, against {was:.0%} today. To take it all the "
                 "same, restart the worker, or run it with force_model."
             )
+
+
+def _shares(model: Classifier, texts: list[str]) -> np.ndarray:
+    """By the thresholds, as texts with no opinion would hide a model that flags all the rest."""
+    scores = model.score(texts)
+    low, high = np.array(list(map(model.thresholds_for, scores.languages))).T
+    negative, positive = scores.very_negative >= low, scores.very_positive >= high
+    return np.mean([scores.codes == UNSCORED, negative, positive, negative | positive], axis=1)

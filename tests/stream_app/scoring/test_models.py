@@ -25,7 +25,7 @@ def test_a_new_bundle_is_taken_up_a_bad_one_refused_and_no_review_lost(stream, t
         stream.wait_until_done()
         return next(a["model"] for a in stream.alerts() if a["review"]["id"] == sent[-1])
 
-    next(folder.glob("arrays-*")).write_bytes(b"cut short")
+    next(folder.glob("en-*.npz")).write_bytes(b"cut short")
     assert keep_sending_until("refused", 1) == old
     assert "Refused the new model" in worker.log.read_text()
 
@@ -43,7 +43,7 @@ def test_a_model_that_would_read_few_recent_reviews_or_flag_all_is_refused():
     with pytest.raises(FervorError, match="100% of the last 20 reviews"):
         check_replacement(bundled, Classifier.load(very_negative_threshold=0), texts)
 
-    foreign = Mock(score=lambda texts: bundled.score([""] * len(texts)))
+    foreign = Mock(wraps=bundled, score=lambda texts: bundled.score([""] * len(texts)))
     with pytest.raises(FervorError, match="leave 100% of the last 20 reviews unscored"):
         check_replacement(bundled, foreign, texts)
     check_replacement(foreign, foreign, texts)  # no worse than today
