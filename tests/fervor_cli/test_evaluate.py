@@ -62,6 +62,7 @@ def test_the_report_stands_alone_and_quotes_mistakes_as_text(tmp_path):
     assert all(link.startswith("#") for link in links)
 
 
+@pytest.mark.slow
 def test_against_says_which_model_is_better(tmp_path):
     options = "--against", "default", "--very-negative-threshold", "0.999"
     shown = " ".join(evaluate(tmp_path, TEXTS, STARS, *options).split())

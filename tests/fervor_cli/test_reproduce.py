@@ -69,6 +69,7 @@ def test_the_lexicon_experiment_prints_our_rows_and_the_papers(data):
     assert "0.42 0.64 0.51" in output
 
 
+@pytest.mark.slow
 def test_the_supervised_experiment_has_every_row_at_both_ends_and_a_chart(data):
     output = reproduce("supervised", "--data", data, "--quick", "--chart", data / "f1.png").stdout
     assert len(re.findall("^(?:SVM|NB|DT): ", output, re.MULTILINE)) == 2 * 3 * 19

@@ -46,6 +46,7 @@ def test_another_language_is_learned_from_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("how", [["--recipe", "paper"], ["--from", "default"]])
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_files_in_another_process(reviews, tmp_path, how):
     here, there = tmp_path / "here", tmp_path / "there"
     trained(reviews, here, *how, "--seed", "7")

@@ -41,6 +41,7 @@ def test_fausts_own_command_starts_the_same_app_on_loopback_against_fervor_broke
     assert broker.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_wrong_address_is_one_message(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -65,6 +65,7 @@ def test_history_and_episodes_survive_kill_9(stream):
     one_spike_each(stream)
 
 
+@pytest.mark.slow
 def test_history_and_episodes_follow_a_brand_to_another_worker_and_back(stream):
     first = stream.start_worker()
     send(stream, STEADY)

@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 
+import pytest
+
 from tests.support.receiver import HANG_UP, Receiver, SlackReceiver
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until
 
@@ -19,6 +21,7 @@ def angry_ids(stream):
     return sorted({alert["alert_id"] for alert in alerts})
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_while_receivers_are_down_and_the_worker_is_killed(stream):
     with contextlib.ExitStack() as stack:
         hook = stack.enter_context(Receiver(lambda request: HANG_UP))
@@ -51,6 +54,7 @@ def test_nothing_is_lost_while_receivers_are_down_and_the_worker_is_killed(strea
         assert digest.json["text"] == "300 very negative reviews: Acme"
 
 
+@pytest.mark.slow
 def test_retry_after_is_waited_out_and_another_worker_takes_over(stream):
     answers = iter([(429, {"Retry-After": "2"})])
     with Receiver(lambda request: next(answers, (200, {}))) as hook:

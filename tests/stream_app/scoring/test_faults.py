@@ -3,6 +3,7 @@
 import random
 import time
 
+import pytest
 from confluent_kafka import KafkaError
 
 from fervor_cli.process import frozen
@@ -11,6 +12,7 @@ from tests.support.load import SLOW, Load, wait_for_work, worker_after
 from tests.support.stream import wait_until
 
 
+@pytest.mark.slow
 def test_kill_9_at_random_moments_loses_nothing(embedded_stream):
     stream, load, chance = embedded_stream, Load(embedded_stream), random.Random(0)
     for _ in range(2):
@@ -35,6 +37,7 @@ def test_sigterm_drains_commits_and_exits_with_no_repeats(stream):
     assert load.repeats() == 0
 
 
+@pytest.mark.slow
 def test_a_second_worker_joins_and_the_first_leaves_under_load(stream):
     load, first = Load(stream), stream.start_worker(command=SLOW)
     second = stream.start_worker(command=SLOW, wait=False)
@@ -49,6 +52,7 @@ def test_a_second_worker_joins_and_the_first_leaves_under_load(stream):
     load.repeats()
 
 
+@pytest.mark.slow
 def test_one_worker_outlasts_every_fault_of_the_broker(embedded_stream):
     stream, broker, load = embedded_stream, embedded_stream.broker, Load(embedded_stream)
     worker = stream.start_worker(command=SLOW, stall_timeout=2)
