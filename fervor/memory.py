@@ -28,7 +28,7 @@ def laid_out(tables: Tuple) -> Tuple:
 
 
 def release_freed_memory() -> None:
-    """glibc would keep the pages of a bundle's arrays, which are as large as its tables."""
+    """glibc would keep freed pages, such as those of a bundle's arrays once they are tables."""
     with contextlib.suppress(AttributeError, OSError, TypeError):  # any other C library
         ctypes.CDLL(None).malloc_trim(0)
 

@@ -18,8 +18,6 @@ CONNECTION = (
     "reviews_topic",
 )
 
-REVIEWS = click.Path(exists=True, allow_dash=True)  # a file, or a folder of them
-
 spacy_pipeline = click.option(
     "--spacy-pipeline",
     metavar="NAME",

@@ -1,7 +1,6 @@
 """The worker process: how it starts, and how it ends."""
 
 import contextlib
-import ctypes
 import gc
 import logging
 import os
@@ -16,6 +15,7 @@ from typing import Any, NoReturn
 from numba.core import event
 
 from fervor.errors import FervorError
+from fervor.memory import release_freed_memory
 from stream_app import faust_adapter, logs
 from stream_app.scoring.stage import Stage
 
@@ -84,12 +84,10 @@ def give_back_memory() -> None:
     It makes too few objects for the collector to come by itself, though a cycle can hold a whole
     post or a Kafka client. And glibc keeps what each thread has freed.
     """
-    trim = sys.platform == "linux" and getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
         time.sleep(2)
         gc.collect()
-        if trim:
-            trim(0)
+        release_freed_memory()
 
 
 class Compiling(event.Listener):

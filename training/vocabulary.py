@@ -3,7 +3,7 @@
 import html
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -64,20 +64,6 @@ def build_vocabulary(
         corrections=np.array(corrections, np.int32),
         nativeness=np.array(nativeness, np.int8),
     )
-
-
-def with_current_alphabet(vocabulary: Vocabulary) -> Vocabulary:
-    """An older model's vocabulary, with the same ids, read as today's scanner reads.
-
-    A spelling that is no longer one token, such as "ma'am", keeps its place under a dummy.
-    """
-    lines = vocabulary.spellings.tobytes().decode().split("\n")
-    lines = [
-        line if (line.isascii() and line.isalnum()) or len(_keys(line)) == 1 else f"unused{at}"
-        for at, line in enumerate(lines)
-    ]
-    spellings = np.frombuffer("\n".join(lines).encode(), np.uint8)
-    return replace(vocabulary, alphabet=build_alphabet(), spellings=spellings)
 
 
 def survey(texts: Sequence[str]) -> dict[int, Usage]:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fervor.files.layout import Layout
-from fervor_cli import options
-from fervor_cli.file_options import file_options
+from fervor_cli.file_options import FILES, file_options
 from fervor_cli.options import MODEL, examples, setting_options
 from fervor_cli.terminal import tell
 from stream_app.settings import Settings
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
         "fervor evaluate unseen.csv --model models/mine --against default",
     ),
 )
-@click.argument("files", type=options.REVIEWS, nargs=-1, required=True)
+@click.argument("files", type=FILES, nargs=-1, required=True)
 @click.option(
     "--against",
     metavar="MODEL",

@@ -7,7 +7,7 @@ import click
 from fervor.errors import FervorError
 from fervor.files.layout import Layout
 from fervor_cli import options
-from fervor_cli.file_options import file_options
+from fervor_cli.file_options import FILES, file_options
 from fervor_cli.options import examples
 from fervor_cli.terminal import tell
 
@@ -19,7 +19,7 @@ from fervor_cli.terminal import tell
         "fervor lexicon counts.csv --counts --borderline 2 --out lexicons",
     ),
 )
-@click.argument("files", type=options.REVIEWS, nargs=-1, required=True)
+@click.argument("files", type=FILES, nargs=-1, required=True)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

@@ -9,7 +9,7 @@ import click
 
 from fervor.files.layout import Layout
 from fervor_cli import options
-from fervor_cli.file_options import file_options
+from fervor_cli.file_options import FILES, file_options
 from fervor_cli.options import examples
 from fervor_cli.terminal import tell
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         "fervor train corpora/ --recipe paper --out models/paper",
     ),
 )
-@click.argument("files", type=options.REVIEWS, nargs=-1)
+@click.argument("files", type=FILES, nargs=-1)
 @click.option(
     "--out",
     type=click.Path(path_type=Path),

@@ -25,10 +25,6 @@ class Record(NamedTuple):
     key: bytes | None
     value: bytes | None
 
-    @property
-    def serialized_value_size(self) -> int:
-        return len(self.value or b"")
-
 
 class RangeReader:
     """One topic, for one task at a time. Between calls it asks nothing of the broker.

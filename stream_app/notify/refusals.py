@@ -34,8 +34,6 @@ class Refusals:
 
     def keep(self, posts: list[Post]) -> None:
         """Returns once Kafka has confirmed them, or raises KafkaException."""
-        if not posts:
-            return
         errors: list[KafkaError | None] = []
         # Compressed, an alert that only just fitted its topic fits this one too.
         options = {"compression.type": "zstd", "message.max.bytes": 2_000_000}
