@@ -10,7 +10,9 @@ from fervor.labels import NEITHER, VERY_NEGATIVE, VERY_POSITIVE
 from tests.support import rated
 from tests.support.models import with_keyword_themes
 from training.evaluation.metrics import decisions
+from training.features import extract
 from training.recipes import correct
+from training.recipes.generalise import generalise
 
 # A trade whose customers exaggerate: their two stars sound like other people's one.
 DRAMATIC = rated.ENGLISH | {
@@ -58,6 +60,16 @@ def test_corrections_with_few_confirmations_do_not_sink_recall(start, verdicts):
     right = [verdict for verdict in verdicts.items() if verdict[1] != NEITHER]
     new = correct.train(wrong | dict(right[:15]), start, seed=0)
     assert on_unseen(new, rated.ENGLISH).recall > on_unseen(start, rated.ENGLISH).recall - 0.1
+
+
+def test_an_output_that_hardly_varies_among_alerts_does_not_swing_other_reviews(start, verdicts):
+    model, right = start.first, np.array(list(verdicts.values())) == VERY_NEGATIVE
+    alerts = extract(model.extractor, list(verdicts))
+    praise = extract(model.extractor, ["Great service and friendly staff. Highly recommended!"])
+    alerts.network[:, praise.network.argmax()] = right / 1000
+    new = generalise(model, VERY_NEGATIVE, alerts, right, seed=0)
+    assert new.thresholds != model.thresholds
+    assert praise.logits(new.last_layer) == pytest.approx(praise.logits(model.last_layer), abs=8)
 
 
 def test_a_correction_needs_no_known_opinion_and_leaves_that_rule_and_the_themes(start):
