@@ -1,8 +1,10 @@
 """What a spike's reviews say that earlier ones did not. It gives no phrase rather than noise."""
 
 import re
-from collections import Counter, defaultdict
+from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from stream_app.brands.words import SPECIFIC, Kind, Word, tidy, words_of
 
@@ -15,6 +17,8 @@ LEAST_SHARE = 0.07  # of the reviews
 RISE, RISE_ALONE = 2, 4  # times as common as before
 
 Phrase = tuple[str, ...]  # the stems of its words, but for fillers
+Span = tuple[int, int]
+FILLERS, OPENERS, CLOSERS = Kind.FILLERS, Kind.OPENERS, Kind.CLOSERS  # slow to look up there
 
 
 class Texts:
@@ -22,20 +26,21 @@ class Texts:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.counts: Counter[Phrase] = Counter()  # of texts
-        self.spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
+        self._spans: list[tuple[str, dict[Phrase, Span]]] = []
         self.kinds: dict[str, Kind] = {}
         self.words = 0
         for text in texts:
             words = words_of(text)
             self.words += len(words)
-            self.kinds |= {word.stem: word.kind for word in words if word.kind != Kind.FILLERS}
-            own = {
-                tuple(w.stem for w in part if w.kind != Kind.FILLERS): (part[0].start, part[-1].end)
-                for part in _candidates(text, words)
-            }
+            self.kinds |= {word.stem: word.kind for word in words if word.kind is not FILLERS}
+            own = dict(_candidates(text, words))
             self.counts.update(own.keys())
-            for phrase, (start, end) in own.items():
-                self.spellings[phrase][text[start:end]] += 1
+            self._spans.append((text, own))
+
+    def spelling(self, phrase: Phrase) -> str:
+        """The commonest."""
+        found = Counter(text[slice(*own[phrase])] for text, own in self._spans if phrase in own)
+        return found.most_common(1)[0][0]
 
     def rate(self, phrase: Phrase) -> float:
         """By word and not by review, as complaints are longer than praise."""
@@ -50,10 +55,10 @@ def standing_out(texts: Sequence[str], earlier: Sequence[str], brand: str) -> li
     weights = {p: _weight(p, now, before) for p, count in now.counts.items() if count >= least}
     chosen: list[Phrase] = []
     for phrase in sorted(weights, key=lambda phrase: (-weights[phrase], phrase)):
-        told = {stem for other in chosen for stem in other if Kind.OPENERS not in now.kinds[stem]}
+        told = {stem for other in chosen for stem in other if OPENERS not in now.kinds[stem]}
         if weights[phrase] > 0 and told.isdisjoint(phrase):
             chosen.append(phrase)
-    return [(now.spellings[p].most_common(1)[0][0], now.counts[p]) for p in chosen[:MOST]]
+    return [(now.spelling(p), now.counts[p]) for p in chosen[:MOST]]
 
 
 def _name_pattern(brand: str) -> re.Pattern[str]:
@@ -71,22 +76,29 @@ def _weight(phrase: Phrase, now: Texts, before: Texts) -> float:
 
     if len(phrase) == 1:
         return excess(phrase, RISE_ALONE) * (now.counts[phrase] >= max(4, now.words / ONE_IN))
-    if Kind.OPENERS not in now.kinds[phrase[0]]:
+    if OPENERS not in now.kinds[phrase[0]]:
         by_chance = now.counts[phrase] < 3 and now.words > FEW_WORDS
         if by_chance or all(excess((stem,), RISE) <= 0 for stem in phrase):  # or the trade's words
             return 0
     return excess(phrase, RISE) * (len(phrase) + 0.5)
 
 
-def _candidates(text: str, words: list[Word]) -> Iterator[list[Word]]:
+def _candidates(text: str, words: list[Word]) -> Iterator[tuple[Phrase, Span]]:
     """Stretches of a clause that start and end well, and have a specific word."""
-    for start, first in enumerate(words):
-        if first.kind in (Kind.FILLERS, Kind.CLOSERS):
-            continue
-        for stop in range(start + 1, min(start + LONGEST, len(words)) + 1):
-            part, last = words[start:stop], words[stop - 1]
-            if BREAK.search(text, first.start, last.end):
-                break
-            ends_well = last.kind not in (Kind.FILLERS, Kind.OPENERS)
-            if ends_well and any(word.kind == SPECIFIC for word in part):
-                yield part
+    for clause in _clauses(text, words):
+        for at, first in enumerate(clause):
+            if first.kind is FILLERS or first.kind is CLOSERS:
+                continue
+            phrase: Phrase = ()
+            specific = False
+            for last in clause[at : at + LONGEST]:
+                if last.kind is not FILLERS:
+                    phrase += (last.stem,)
+                    specific |= last.kind is SPECIFIC
+                    if specific and last.kind is not OPENERS:
+                        yield phrase, (first.start, last.end)
+
+
+def _clauses(text: str, words: list[Word]) -> Iterator[list[Word]]:
+    breaks = [match.start() for match in BREAK.finditer(text)]
+    return (list(part) for _, part in groupby(words, lambda word: bisect(breaks, word.start)))

@@ -6,7 +6,8 @@ import re
 import tomllib
 import unicodedata
 from importlib.resources import files
-from typing import NamedTuple
+
+import msgspec
 
 LONGEST_TEXT = 2000  # characters that are read
 ELIDED = r"(?:[cdjlmnst]|qu|jusqu|un|[ad]all|[dn]ell|sull|all)'(?=\w)"
@@ -24,7 +25,7 @@ class Kind(enum.Flag):
 SPECIFIC = Kind(0)
 
 
-class Word(NamedTuple):
+class Word(msgspec.Struct, gc=False):
     stem: str
     kind: Kind
     start: int
@@ -56,7 +57,7 @@ def _by_stem(word: str, stem: str, known: dict[str, Kind]) -> Kind:
     return Kind.VAGUE if word.isdigit() or len(word) < 3 else known.get(stem, SPECIFIC)
 
 
-@functools.lru_cache(4096)
+@functools.lru_cache(8192)
 def _forms(word: str) -> tuple[str, str]:
     """The word with no accents, and its stem, which ends in a hyphen to differ from any word."""
     word = plain(word)
