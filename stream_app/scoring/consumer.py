@@ -22,11 +22,8 @@ from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch
 from stream_app.scoring.offsets import Offsets
 
-MAX_BATCH = 2000
+MAX_BATCH = 5000
 LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
-# And for the rest. Each batch costs a request for every partition that it has alerts for, so under
-# a steady flow, slivers of batches would slow both the worker and the broker.
-GATHER = 0.001
 # No retry mends these.
 LASTING = {
     KafkaError.TOPIC_AUTHORIZATION_FAILED: "Allow this user Read on the topic.",
@@ -64,7 +61,7 @@ class ReviewConsumer:
             self._skip_gaps()
             return []
         self._revoked = False
-        messages = [first, *self._consumer.consume(MAX_BATCH - 1, GATHER)]
+        messages = [first, *self._consumer.consume(MAX_BATCH - 1, 0)]
         if any(map(Message.error, messages)):
             for error in filter(None, map(Message.error, messages)):
                 self._on_error(error)

@@ -16,7 +16,7 @@ from stream_app.messages.decode import Decoder
 from stream_app.messages.parse import Rejection, TryAgainLater
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch, Outcome, score_batch, warm_up
-from stream_app.scoring.consumer import MAX_BATCH, ReviewConsumer
+from stream_app.scoring.consumer import ReviewConsumer
 from stream_app.scoring.models import Models
 from stream_app.scoring.producer import ConfirmedProducer
 from stream_app.scoring.records import OutgoingRecord, dead_letter, records, shorten
@@ -24,6 +24,7 @@ from stream_app.scoring.transaction import TransactionalProducer
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
 IN_A_LULL, IN_A_FLOW = 0.25, 1.0
+BACKLOG = 2000  # messages in one fetch
 log = logging.getLogger(__name__)
 
 
@@ -39,7 +40,7 @@ class Stage:
         self._health = health.Part("scoring")
         self._committed = time.monotonic()
         self._stopping = self._aborted = False
-        self.behind = False  # whether more reviews wait than a batch holds
+        self.behind = False  # whether reviews come faster than they are scored
         self.finished = False
         metrics.SINCE_TURN.set_function(self._health.age)
 
@@ -50,7 +51,7 @@ class Stage:
             if not self._aborted:
                 self._health.progressed()
             messages = self._consumer.fetch()
-            self.behind = len(messages) == MAX_BATCH
+            self.behind = len(messages) >= BACKLOG
             if messages:
                 with metrics.BATCH_TIME.time():
                     batch = self._consumer.as_batch(messages)
