@@ -127,6 +127,8 @@ class Scores:
         """The sentence that made each row urgent, or None. Its weight is the highest logit."""
         rows = np.asarray(rows, int)
         urgent = rows[self.is_urgent[rows]]
+        if not len(urgent):
+            return [None] * len(rows)
         results = self._results[urgent]
         logits = results["tag_logits"][:, THEME_MASK.bit_length() :].max(axis=1)
         sentences = _phrases(
@@ -135,15 +137,21 @@ class Scores:
         return [next(sentences) if given else None for given in self.is_urgent[rows].tolist()]
 
     def explanations(self, rows: Rows) -> list[Explanation]:
-        lexicon = self._explained(rows)["lexicon"].T.astype(np.float64)
-        counts, proportions = lexicon[:_PAPER_COUNTS], lexicon[COUNTS:][:_PAPER_COUNTS]
-        features = map(Features, *counts.astype(np.int64).tolist(), *proportions.round(4).tolist())
-        return list(map(Explanation, self.evidence(rows), features))
+        return list(map(Explanation, self.iter_evidence(rows), self.iter_features(rows)))
 
     def evidence(self, rows: Rows) -> list[list[Phrase]]:
+        return list(self.iter_evidence(rows))
+
+    def iter_evidence(self, rows: Rows) -> Iterator[list[Phrase]]:
+        """Each row's is made when it is asked for, so that it is used while still in the cache."""
         sizes, columns = self._phrase_columns(rows)
-        phrases = _phrases(columns)
-        return [list(itertools.islice(phrases, size)) for size in sizes.tolist()]
+        return map(list, map(itertools.islice, itertools.repeat(_phrases(columns)), sizes.data))
+
+    def iter_features(self, rows: Rows) -> Iterator[Features]:
+        lexicon = self._explained(rows)["lexicon"].T
+        counts = lexicon[:_PAPER_COUNTS].astype(np.int64)
+        proportions = lexicon[COUNTS:][:_PAPER_COUNTS].astype(np.float64).round(4)
+        return map(Features, *(column.data for column in (*counts, *proportions)))
 
     def _phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
         """How many phrases each row has, and a column for each field of `Phrase`."""
@@ -158,7 +166,10 @@ class Scores:
         from fervor import arrow
 
         columns = arrow.result_columns(self._results, self.language_names)
-        evidence = None if self._explanations is None else self._phrase_columns(range(len(self)))
+        evidence = None
+        if self._explanations is not None:
+            sizes, (phrases, *spans) = self._phrase_columns(range(len(self)))
+            evidence = sizes, [list(phrases), *spans]
         return arrow.table(self._texts, columns, self._titles, evidence)
 
     def _explained(self, rows: Rows) -> np.ndarray:
@@ -173,7 +184,7 @@ class Scores:
         starts, ends = starts.astype(np.int64), ends.astype(np.int64)
         weights = weights.astype(np.float64, copy=False).round(3)
         if isinstance(self._texts, list):
-            sources = list(map(self._texts.__getitem__, rows.tolist()))
+            sources = list(map(self._texts.__getitem__, rows.data))
         else:
             sources = self._texts.take(rows).to_pylist()
         if self._titles is None:
@@ -199,9 +210,8 @@ def _names(masks: np.ndarray) -> np.ndarray:
 
 
 def _phrases(columns: list[Any]) -> Iterator[Phrase]:
-    return map(Phrase, *(c.tolist() if isinstance(c, np.ndarray) else c for c in columns))
+    return map(Phrase, *(c.data if isinstance(c, np.ndarray) else c for c in columns))
 
 
-def _cut(texts: list[str], starts: np.ndarray, ends: np.ndarray) -> list[str]:
-    spans = zip(texts, starts.tolist(), ends.tolist(), strict=True)
-    return [text[start:end] for text, start, end in spans]
+def _cut(texts: list[str], starts: np.ndarray, ends: np.ndarray) -> Iterator[str]:
+    return (text[start:end] for text, start, end in zip(texts, starts.data, ends.data, strict=True))

@@ -123,20 +123,22 @@ class Tallies:
     ) -> None:
         """`places` has each review's partition, offset and timestamp. `times` are in seconds."""
         numbers = self._numbers
-        self._brands += [numbers[review.brand or ""] for review in reviews]
-        self._ids += [xxh3_64_intdigest(r.id.encode()) if r.id else 0 for r in reviews]
-        self._texts += [xxh3_64_intdigest(r.text.encode()) if r.id else 0 for r in reviews]
-        self._batches.append((places, times, codes, tags))
+        brands = [numbers[review.brand or ""] for review in reviews]
+        ids = [xxh3_64_intdigest(r.id.encode()) if r.id else 0 for r in reviews]
+        texts = [xxh3_64_intdigest(r.text.encode()) if r.id else 0 for r in reviews]
+        columns = (np.fromiter(each, np.uint64, len(reviews)) for each in (brands, ids, texts))
+        self._batches.append((*columns, places, times, codes, tags))
 
     def drain(self, now: float) -> list[dict[int, bytes]]:
         """Rounds of tallies by partition. Each round must be confirmed before the next is sent."""
         rounds: dict[int, dict[int, bytes]] = defaultdict(dict)
-        if self._brands:
-            rows, stamps = self._rows(now)
+        if self._numbers:
+            numbers, *columns = map(np.concatenate, zip(*self._batches, strict=True))
+            rows, stamps = _rows(now, *columns)
             names, keys = list(self._numbers), list(map(brand_key, self._numbers))
             first_spelling: dict[str, int] = {}
             brands = np.array([*map(first_spelling.setdefault, keys, itertools.count())])
-            brands = brands[self._brands]
+            brands = brands[numbers]
             targets = (brand_hashes(keys) % self._partitions)[brands]
             for target in np.flatnonzero(np.bincount(targets)).tolist():
                 own = np.flatnonzero(targets == target)
@@ -146,26 +148,23 @@ class Tallies:
         self._start_over()
         return list(rounds.values())
 
-    def _rows(self, now: float) -> tuple[Rows, NDArray[np.int64]]:
-        places, times, codes, tags = map(np.concatenate, zip(*self._batches, strict=True))
-        partitions, offsets, stamps = places.T
-        ids, texts = np.array(self._ids, np.uint64), np.array(self._texts, np.uint64)
-        keys = (ids + (texts >> 32)).astype(np.uint32)
-        rows = np.zeros(len(times), ROW)
-        rows["time"] = np.minimum(times, now)  # or the reviews of the next hours would seem late
-        rows["partition"], rows["offset"] = partitions, offsets
-        rows["undated"] = times == stamps / 1000
-        rows["id"], rows["tags"] = ids >> 48, tags
-        rows["key"] = np.where(ids, keys, (offsets * 65_537 + partitions) * 2_654_435_761)
-        rows["code"] = np.where((times >= EARLIEST) & (times <= now + FUTURE), codes, UNSCORED)
-        return rows, stamps
-
     def _start_over(self) -> None:
         self._numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-        self._brands: list[int] = []
-        self._ids: list[int] = []
-        self._texts: list[int] = []
         self._batches: list[tuple[np.ndarray, ...]] = []
+
+
+def _rows(now: float, *columns: np.ndarray) -> tuple[Rows, NDArray[np.int64]]:
+    ids, texts, places, times, codes, tags = columns
+    partitions, offsets, stamps = places.T
+    keys = (ids + (texts >> 32)).astype(np.uint32)
+    rows = np.zeros(len(times), ROW)
+    rows["time"] = np.minimum(times, now)  # or the reviews of the next hours would seem late
+    rows["partition"], rows["offset"] = partitions, offsets
+    rows["undated"] = times == stamps / 1000
+    rows["id"], rows["tags"] = ids >> 48, tags
+    rows["key"] = np.where(ids, keys, (offsets * 65_537 + partitions) * 2_654_435_761)
+    rows["code"] = np.where((times >= EARLIEST) & (times <= now + FUTURE), codes, UNSCORED)
+    return rows, stamps
 
 
 def _pack(

@@ -84,7 +84,9 @@ class Decoder:
             reviews.append(review)
         sent: Iterable[float] = repeat(math.nan)
         if timestamps is not None:
-            sent = (np.delete(timestamps, list(others)) / 1000).tolist()
+            sent = np.divide(
+                np.delete(timestamps, list(others)) if others else timestamps, 1000
+            ).data
         return Decoded(reviews, self._times.settle(reviews, sent), others)
 
     def _decode_carefully(self, value: bytes) -> Review | None:

@@ -34,11 +34,12 @@ class MessageBatch:
 
 @dataclass
 class Outcome:
-    """The first four run parallel. `others` is by row of the batch; None is a tombstone."""
+    """The first five run parallel. `others` is by row of the batch; None is a tombstone."""
 
     reviews: list[Review]
     places: NDArray[np.int64]
     times: NDArray[np.float64]  # epoch seconds: the review's own, or else its message's
+    ratings: NDArray[np.float64]  # stars, or NaN
     scores: Scores
     model: str  # its version
     others: dict[int, Rejection | None]
@@ -47,11 +48,12 @@ class Outcome:
 def score_batch(batch: MessageBatch, decoder: Decoder, model: Classifier) -> Outcome:
     reviews, own_times, others = decoder.decode(batch.values, batch.places[:, 2])
     places = np.delete(batch.places, list(others), axis=0) if others else batch.places
-    times = np.array(own_times)
+    times = np.fromiter(own_times, float, len(reviews))
+    ratings = np.fromiter([r.rating or np.nan for r in reviews], float, len(reviews))
     texts, titles = [r.text for r in reviews], [r.title for r in reviews]
     scores = score_reviews(model, texts, titles, explain=True).scores
     times = np.where(np.isnan(times), places[:, 2] / 1000, times)
-    return Outcome(reviews, places, times, scores, model.version, others)
+    return Outcome(reviews, places, times, ratings, scores, model.version, others)
 
 
 def warm_up(model: Classifier) -> None:
