@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
+import psycopg
 import sqlalchemy as sa
 
 from benchmarks.peer import DATA, Line, corpus
@@ -23,6 +24,7 @@ from stream_app.messages.shapes import Alert, Source, alert_id
 from tests.support import postgres
 
 START, YEAR = 1_700_000_000, 365 * 86_400
+STORED = 50_000
 NONE = {"brand": "Brand 7", "language": "it", "theme": "price", "probability": 1.0}
 VIEWS: dict[str, dict[str, Any]] = {
     "most severe first": {},
@@ -34,21 +36,30 @@ VIEWS: dict[str, dict[str, Any]] = {
     "one day": {"since": START + YEAR // 2, "before": START + YEAR // 2 + 86_400},
     "filters that nothing passes": NONE | {"status": "all"},
     "search for a rare word": {"search": "ombudsman"},
+    "search for a less rare word": {"search": "refund"},
+    "search for words that never meet": {"search": "flight novel waiter"},
     "search for an absent word": {"search": "zxqv"},
     "search for two words": {"search": "refund delayed"},
     "search for a common word": {"search": "service"},
     "search for 'the'": {"search": "the"},
     "search within a small brand": {"search": "service", "brand": "Brand 150"},
     "search for 'the', with filters that nothing passes": NONE | {"search": "the"},
+    "search for 'the' on the first day": {"search": "the", "before": START + 86_400},
+    "search for 'the' among the handled": {"search": "the", "status": "handled"},
+    "search for common words, with a rare filter": {"search": "the and it", "urgent": "fraud"},
 }
 
 
 def run(quick: bool) -> list[Line]:
-    count, lines = 100_000 if quick else 1_000_000, []
+    copies, lines = 2 if quick else 20, []
     with tempfile.TemporaryDirectory() as folder, postgres.server() as server:
         for name, location in ("SQLite", f"{folder}/db"), ("PostgreSQL", server.new_database()):
             with contextlib.closing(Database(location)) as database:
-                lines.append(Line(f"{name}, storing", "alerts/CPU s", fill(database, count)))
+                lines.append(Line(f"{name}, storing", "alerts/CPU s", fill(database, copies)))
+                multiply(database, copies)
+                if name == "PostgreSQL":  # as autovacuum does within minutes
+                    with psycopg.connect(location, autocommit=True) as connection:
+                        connection.execute("VACUUM ANALYZE")
                 lines += (
                     Line(f"{name}, {view}", "CPU ms", answer(database, filters), target="< 200")
                     for view, filters in VIEWS.items()
@@ -56,16 +67,33 @@ def run(quick: bool) -> list[Line]:
     return lines
 
 
-def fill(database: Database, count: int) -> float:
-    """As the recorder does, with no tidying up afterwards but the database's own."""
-    made, seconds = arrivals(count), 0.0
+def fill(database: Database, copies: int) -> float:
+    """Stores the year's first alerts as the recorder does."""
+    made, seconds = arrivals(STORED, YEAR // copies), 0.0
     while batch := list(itertools.islice(made, BATCH)):
         with database.writing() as connection:
             clock = cpu_clock(connection)
             start = clock()
             storing.add(connection, batch)
         seconds += clock() - start
-    return count / seconds
+    return STORED / seconds
+
+
+def multiply(database: Database, copies: int) -> None:
+    """Copies them over the rest of the year, within the database, which is much quicker."""
+    for copy in range(1, copies):
+        ids, later = copy * STORED, copy * (YEAR // copies)
+        statements = (
+            f"INSERT INTO alerts SELECT id + {ids}, alert_id || '{copy}', raised + {later},"
+            f" time + {later}, open, urgent, severity, probability, label, brand, tags, language"
+            f" FROM alerts WHERE id <= {STORED}",
+            f"INSERT INTO messages SELECT id + {ids}, json FROM messages WHERE id <= {STORED}",
+            f"INSERT INTO words (rowid, body) SELECT rowid + {ids}, body FROM words"
+            f" WHERE rowid <= {STORED}",
+        )
+        with database.writing() as connection:
+            for statement in statements:
+                connection.exec_driver_sql(statement)
 
 
 def answer(database: Database, filters: dict[str, Any]) -> float:
@@ -96,8 +124,8 @@ def cpu_clock(connection: sa.Connection) -> Callable[[], float]:
     return lambda: time.thread_time() + time.clock_gettime(server)
 
 
-def arrivals(count: int) -> Iterator[storing.Arrival]:
-    """Real alerts, repeated under new ids over a year, with made-up brands, tags and languages."""
+def arrivals(count: int, span: int) -> Iterator[storing.Arrival]:
+    """Real alerts, repeated under new ids over `span` seconds, with made-up brands and tags."""
     every = itertools.chain.from_iterable(map(corpus, sorted(DATA.glob("test/*.jsonl.gz"))))
     texts = [review["text"] for review in every]
     scores = Classifier.load().score(texts, explain=True)
@@ -105,7 +133,7 @@ def arrivals(count: int) -> Iterator[storing.Arrival]:
     real, chance = list(zip(rows, scores.explanations(rows), strict=True)), random.Random(0)
     for number in range(count):
         row, why = chance.choice(real)
-        label, seconds = scores.labels[row], START + YEAR * number // count
+        label, seconds = scores.labels[row], START + span * number // count
         brand, when = f"Brand {int(200 ** chance.random())}", datetime.fromtimestamp(seconds, UTC)
         review = Review(texts[row], f"r{number}", brand=brand, time=when.isoformat())
         source = Source("reviews", 0, number, 1000 * seconds)

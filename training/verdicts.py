@@ -27,6 +27,7 @@ def read_verdicts(paths: Iterable[Path]) -> Verdicts:
                 raise FervorError("It holds no verdicts.")
             for number, (title, text, label) in enumerate(rows, 1):
                 text = full_text(title, text or "")
+                label = label and "_".join(label.lower().split())  # as a person types it
                 if not text or label not in _LABELS:
                     fault = f"the label {label[:60]!r}" if text and label else "a field missing"
                     raise FervorError(
@@ -38,8 +39,11 @@ def read_verdicts(paths: Iterable[Path]) -> Verdicts:
 
 
 def _rows(table: Table) -> Iterable[tuple]:
+    names = {name.strip().lower(): name for name in table.column_names}
+    if missing := [f"`{name}`" for name in ("text", "label") if name not in names]:
+        raise FervorError(f"Verdicts need {' and '.join(missing)}. These have: {', '.join(names)}.")
     columns = (
-        to_list(table[name]) if name in table.column_names else [None] * len(table)
+        to_list(table[names[name]]) if name in names else [None] * len(table)
         for name in ("title", "text", "label")
     )
     return zip(*columns, strict=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -67,15 +68,29 @@ class Database:
 def upsert(connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[Any]]) -> None:
     """Each row has a value for every column, in order."""
     if named := [dict(zip(table.c.keys(), row, strict=True)) for row in rows]:
-        insert = (sqlite if is_sqlite(connection) else postgresql).insert(table)
-        new = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
+        add = (sqlite if is_sqlite(connection) else postgresql).insert(table)
+        new = {c.name: add.excluded[c.name] for c in table.c if not c.primary_key}
         key = list(table.primary_key)
-        connection.execute(insert.on_conflict_do_update(index_elements=key, set_=new), named)
+        connection.execute(add.on_conflict_do_update(index_elements=key, set_=new), named)
 
 
-def among(column: sa.ColumnElement[Any], values: Iterable[Any]) -> sa.ColumnElement[bool]:
-    """`in_` for thousands of values, each of which SQLAlchemy would otherwise inspect."""
-    return column.in_(sa.bindparam(None, list(values), expanding=True))
+def insert(connection: sa.Connection, table: sa.TableClause, rows: list[Any]) -> None:
+    """Each row is a tuple of all columns. They go to the driver as they are, which is quicker."""
+    values = ", ".join(["?" if is_sqlite(connection) else "%s"] * len(table.c))
+    columns = ", ".join(table.c.keys())
+    connection.exec_driver_sql(f"INSERT INTO {table.name} ({columns}) VALUES ({values})", rows)
+
+
+def among(
+    connection: sa.Connection, column: sa.ColumnElement[Any], values: Iterable[str]
+) -> sa.ColumnElement[bool]:
+    """`in_` for thousands of values, as one parameter."""
+    listed = msgspec.json.encode(list(values)).decode()
+    if is_sqlite(connection):
+        each = sa.func.json_each(listed)
+    else:
+        each = sa.func.json_array_elements_text(sa.cast(sa.literal(listed), sa.JSON))
+    return column.in_(sa.select(each.table_valued("value").c.value))
 
 
 def is_sqlite(connection: sa.Connection) -> bool:

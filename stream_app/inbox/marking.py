@@ -54,7 +54,10 @@ class Verdict(msgspec.Struct, omit_defaults=True):
 def apply(connection: sa.Connection, change: Change) -> list[str]:
     """Returns the alerts that changed. One that a colleague handled first keeps their mark."""
     reopening = change.action == "reopened"
-    which = [among(alerts.c.alert_id, change.alert_ids), alerts.c.open.is_not(reopening)]
+    which = [
+        among(connection, alerts.c.alert_id, change.alert_ids),
+        alerts.c.open.is_not(reopening),
+    ]
     verdict = None if reopening else change.verdict
     if verdict:
         which.append(alerts.c.severity != SPIKE)

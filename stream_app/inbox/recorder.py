@@ -26,8 +26,9 @@ from stream_app.kafka.topics import alert_topics, tallies_topic
 from stream_app.messages.shapes import Alert, Spike, is_own
 
 HEARTBEAT, TAKEOVER, RETRY, HUNG = 2, 8, 1, 20  # seconds
-BATCH = 1000  # messages
+BATCH = 2500  # messages
 BUSY_BATCH, BUSY_SHARE = 100, 0.03  # while scoring has a backlog; the share is of the worker's CPU
+STILL_BUSY = 0.5  # seconds, as one short batch does not end a backlog
 
 # With no database: read for a while after each look at the page, and not without bounds.
 WATCHED, LATEST_ALERTS, LATEST_TALLIES, MOST_KEPT = 60, 2500, 1000, 100_000
@@ -38,14 +39,14 @@ class Recorder:
     def __init__(self, cluster: Cluster, database: Database, busy: Callable[[], bool]) -> None:
         """`busy` says whether scoring needs the processor."""
         self._cluster, self._settings = cluster, cluster.settings
-        self._database, self._busy = database, busy
+        self._database, self._scoring_is_behind = database, busy
         self._tallies = tallies_topic(self._settings)
         self._kinds: dict[str, Any] = {
             topic: Spike if kind == "spike" else Alert
             for kind, topic in alert_topics(self._settings).items()
         }
         self._turn = -1  # as this recorder last left it
-        self._looked = self._expiry_due = -float("inf")
+        self._looked = self._expiry_due = self._was_busy = -float("inf")
         self._went_round = time.monotonic()
         self._stopped = threading.Event()
         self.thread = threading.Thread(target=self._keep_recording, name="inbox", daemon=True)
@@ -73,6 +74,11 @@ class Recorder:
     def _wanted(self) -> bool:
         watched = time.monotonic() < self._looked + WATCHED
         return (watched or not self._database.temporary) and not self._stopped.is_set()
+
+    def _busy(self) -> bool:
+        if self._scoring_is_behind():
+            self._was_busy = time.monotonic()
+        return time.monotonic() < self._was_busy + STILL_BUSY
 
     def _keep_recording(self) -> None:
         while not self._stopped.is_set():

@@ -9,12 +9,10 @@ import sqlalchemy as sa
 
 from fervor.labels import LABELS, UNSCORED
 from fervor.report.counts import DailyCounts
-from fervor.report.page import render
 from fervor.report.quotes import Quote
 from fervor.report.summary import summarise
 from stream_app.inbox import trends, views
 from stream_app.inbox.counting import DAY
-from stream_app.inbox.database import among
 from stream_app.inbox.tables import days as daily
 from stream_app.messages.shapes import Alert
 
@@ -22,6 +20,8 @@ MOST_ROWS, WEEKS, MOST_BRANDS = 50_000, 26, 10_000  # a row is a brand's day; th
 
 
 def report(connection: sa.Connection) -> str:
+    from fervor.report.page import render  # its libraries take 10 MB, and many never ask
+
     scope, notes = _scope(connection)
     query = sa.select(daily.c.name, daily.c.day, daily.c.themes, *trends.COUNTS).where(scope)
     counts = DailyCounts.of(_counts(connection.execute(query.order_by(daily.c.day))))
@@ -70,7 +70,7 @@ def _scope(connection: sa.Connection) -> tuple[sa.ColumnElement[bool], list[str]
     brands, rows = zip(*connection.execute(sizes.order_by(reviews.desc())), strict=True)
     kept = brands[: min(sum(total <= MOST_ROWS for total in accumulate(rows)), MOST_BRANDS)]
     note = f"This covers {WEEKS} weeks of the largest {len(kept):,} of {len(brands):,} brands."
-    return recent & among(daily.c.brand, kept), [note]
+    return recent & daily.c.brand.in_(kept), [note]
 
 
 def _counts(rows: Iterable[Any]) -> Iterator[tuple[str, int, str, str | None, int]]:

@@ -1,19 +1,20 @@
 """Alerts and spikes into the database, each once, and out of it again."""
 
+import functools
 import re
 import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import astuple
 from xxhash import xxh3_128_hexdigest
 
 from fervor.labels import ENDS, LABELS, TAGS, tag_mask
 from fervor.review import Review
 from stream_app.inbox import words
-from stream_app.inbox.database import among
+from stream_app.inbox.database import among, insert
 from stream_app.inbox.tables import (
     NEGATIVE,
     POSITIVE,
@@ -39,6 +40,23 @@ class Arrival(msgspec.Struct, gc=False):
     raised: float
 
 
+class Row(msgspec.Struct, gc=False):
+    """The columns of `alerts`, in their order."""
+
+    id: int
+    alert_id: str
+    raised: float
+    time: float
+    open: bool = True
+    urgent: bool = False
+    severity: int = SPIKE
+    probability: float = 0
+    label: int = -1
+    brand: int = 0
+    tags: int = 0
+    language: str | None = None
+
+
 def add(connection: sa.Connection, arrivals: Iterable[Arrival]) -> None:
     """Leaves out what is there already or was erased, and what Fervor cannot have written."""
     arrived = {
@@ -50,7 +68,8 @@ def add(connection: sa.Connection, arrivals: Iterable[Arrival]) -> None:
         return
     ids = {id: ids_of(each.item) for id, each in arrived.items()}
     wanted = [id for own in ids.values() for id in own]
-    found = sa.select(alerts.c.alert_id, alerts.c.urgent).where(among(alerts.c.alert_id, wanted))
+    found = sa.select(alerts.c.alert_id, alerts.c.urgent)
+    found = found.where(among(connection, alerts.c.alert_id, wanted))
     known = {row.alert_id: row.urgent for row in connection.execute(found)}
     gone = erased(connection, arrived)
     # A later model may find urgent what an earlier one did not, under the same id.
@@ -68,7 +87,7 @@ def add(connection: sa.Connection, arrivals: Iterable[Arrival]) -> None:
         id, urgent = each.item.alert_id, _is_urgent(each.item)
         if id in known:
             _note(connection, id, "reopened", "A later model found it urgent.")
-        for earlier in (other for other in ids[id] if other != id and other in known):
+        for earlier in known.keys() & ids[id] - {id}:
             _supersede(connection, earlier, id, reopen=urgent > known[earlier])
         known[id] = urgent
 
@@ -83,8 +102,8 @@ def ids_of(item: Alert | Spike) -> set[str]:
     """Its own id, and those that its review would have under another label."""
     if isinstance(item, Spike):
         return {item.alert_id}
-    others = (label for label in SCORED if label != item.label)
-    return {item.alert_id, *(alert_id(item.review, label, item.source) for label in others)}
+    others = [alert_id(item.review, label, item.source) for label in SCORED if label != item.label]
+    return {item.alert_id, *others}
 
 
 def quote_id(review: Review) -> str:
@@ -93,7 +112,7 @@ def quote_id(review: Review) -> str:
 
 
 def erased(connection: sa.Connection, ids: Iterable[str]) -> set[str]:
-    found = among(marks.c.alert_id, ids), marks.c.action == "erased"
+    found = among(connection, marks.c.alert_id, ids), marks.c.action == "erased"
     return set(connection.scalars(sa.select(marks.c.alert_id).where(*found)))
 
 
@@ -110,46 +129,47 @@ def _insert(connection: sa.Connection, new: Sequence[Arrival]) -> None:
     for id, each in enumerate(new, last_id + 1):
         item, json = each.item, each.json
         if isinstance(item, Alert):
-            row, review = _alert_row(item, each.raised), item.review
+            row, review = _alert_row(id, item, each.raised), item.review
             searched = [review.title, review.text, review.brand, review.id]
         else:
-            row, json = _spike_row(item, each.raised), without_erased(connection, item)
+            row, json = _spike_row(id, item, each.raised), without_erased(connection, item)
             searched = [item.brand, *(phrase.text for phrase in item.phrases)]
-        rows.append(
-            row | {"id": id, "alert_id": item.alert_id, "raised": each.raised, "open": True}
-        )
-        bodies.append({"id": id, "json": json})
+        rows.append(astuple(row))
+        bodies.append((id, json))
         texts[id] = " ".join(filter(None, searched))
-    connection.execute(alerts.insert(), rows)
-    connection.execute(messages.insert(), bodies)
+    insert(connection, alerts, rows)
+    insert(connection, messages, bodies)
     words.add(connection, texts)
 
 
-def _alert_row(alert: Alert, raised: float) -> dict[str, Any]:
+def _alert_row(id: int, alert: Alert, raised: float) -> Row:
     label = LABELS.index(alert.label if alert.label in ENDS else "neither")
-    return {
-        "time": _seconds(alert.review.time, alert.source.timestamp / 1000, raised),
-        "urgent": bool(alert.urgent),
-        "severity": URGENT if alert.urgent else POSITIVE if label else NEGATIVE,
-        "probability": alert.probability,
-        "label": label,
-        "brand": brand_number(alert.review.brand),
-        "tags": _mask(alert.themes + alert.urgent),
-        "language": alert.language and storable(alert.language[:16]),
-    }
+    return Row(
+        id,
+        alert.alert_id,
+        raised,
+        time=_seconds(alert.review.time, alert.source.timestamp / 1000, raised),
+        urgent=bool(alert.urgent),
+        severity=URGENT if alert.urgent else POSITIVE if label else NEGATIVE,
+        probability=alert.probability,
+        label=label,
+        brand=brand_number(alert.review.brand),
+        tags=_mask(alert.themes + alert.urgent),
+        language=alert.language and storable(alert.language[:16]),
+    )
 
 
-def _spike_row(spike: Spike, raised: float) -> dict[str, Any]:
-    return {
-        "time": _seconds(spike.detected, raised, raised),
-        "urgent": False,
-        "severity": SPIKE,
-        "probability": float(spike.label != "very_positive"),  # so that bad ones come first
-        "label": -1,
-        "brand": brand_number(spike.brand),
-        "tags": _mask(spike.themes),
-        "language": None,
-    }
+def _spike_row(id: int, spike: Spike, raised: float) -> Row:
+    return Row(
+        id,
+        spike.alert_id,
+        raised,
+        time=_seconds(spike.detected, raised, raised),
+        severity=SPIKE,
+        probability=float(spike.label != "very_positive"),  # so that bad ones come first
+        brand=brand_number(spike.brand),
+        tags=_mask(spike.themes),
+    )
 
 
 def _supersede(connection: sa.Connection, earlier: str, later: str, *, reopen: bool) -> None:
@@ -171,8 +191,9 @@ def _is_urgent(item: Alert | Spike) -> bool:
     return isinstance(item, Alert) and bool(item.urgent)
 
 
+@functools.lru_cache(4096)
 def _mask(names: tuple[str, ...]) -> int:
-    return tag_mask(name for name in names if name in TAGS) if names else 0
+    return tag_mask(name for name in names if name in TAGS)
 
 
 def _seconds(written: str | None, otherwise: float, raised: float) -> float:

@@ -3,6 +3,8 @@
 Times are epoch seconds. Names of themes and urgent kinds are masks of `fervor.labels.TAGS`.
 """
 
+import functools
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -116,6 +118,7 @@ counted = Table(
 )
 
 
+@functools.lru_cache(16_384)
 def brand_number(name: str | None) -> int:
     """The same for each spelling of a brand."""
     return xxh3_64_intdigest(brand_key(name).encode()) >> 1

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from stream_app.inbox.database import is_sqlite
 
 table = sa.table("words", sa.column("rowid", sa.BigInteger), sa.column("body"))
+NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 ACCENTS = re.compile("[\u0300-\u036f]+")
 OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]+")
 ASCII_WORDS = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
@@ -18,18 +19,20 @@ CONFIGURATION: sa.ColumnElement[str] = sa.literal_column("'fervor'")
 def plain(text: str) -> str:
     """Words between spaces, with no capitals or accents, so that both databases find the same."""
     if not text.isascii():
-        text = ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-        text = OTHER_PUNCTUATION.sub(" ", text)
+        text = NOT_ASCII.sub(lambda found: _folded(found[0]), text)
     return text.encode().translate(ASCII_WORDS).decode()
+
+
+def _folded(letters: str) -> str:
+    letters = ACCENTS.sub("", unicodedata.normalize("NFKD", letters.casefold()))
+    return OTHER_PUNCTUATION.sub(" ", letters)
 
 
 def add(connection: sa.Connection, texts: Mapping[int, str]) -> None:
     """`texts` is by the alert's id."""
-    body: sa.ColumnElement[str] = sa.bindparam("text")
-    if not is_sqlite(connection):
-        body = sa.func.strip(sa.func.to_tsvector(CONFIGURATION, body))
-    rows = [{"rowid": id, "text": plain(text)} for id, text in texts.items()]
-    connection.execute(table.insert().values(body=body), rows)
+    body = "?, ?" if is_sqlite(connection) else f"%s, strip(to_tsvector({CONFIGURATION}, %s))"
+    rows = [(id, plain(text)) for id, text in texts.items()]
+    connection.exec_driver_sql(f"INSERT INTO words (rowid, body) VALUES ({body})", rows)
 
 
 def has_all(connection: sa.Connection, search: str) -> sa.ColumnElement[bool]:

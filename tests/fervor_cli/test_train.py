@@ -123,6 +123,7 @@ def test_three_corrections_count_alone_or_beside_rated_reviews(reviews, tmp_path
             [*CORRECTIONS, {"text": "Bad", "label": "negative"}],
             "Verdict 4 has the label 'negative'",
         ),
+        ([{"title": "Bad", "review": "Awful", "label": "neither"}], "need `text`"),
         ([{"text": "Ужасный сервис, никому не советую", "label": "neither"}], "cannot read any"),
     ],
 )
