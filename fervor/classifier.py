@@ -13,7 +13,7 @@ from fervor.compiling import compile_tables
 from fervor.errors import FervorError
 from fervor.explanation import Explanation
 from fervor.kernel.outputs import EXPLANATION, RESULT
-from fervor.kernel.score import NO_EXPLANATIONS, NO_NETWORK_OUTPUTS, bind
+from fervor.kernel.score import NO_EXPLANATIONS, bind
 from fervor.labels import ENDS
 from fervor.memory import laid_out, release_freed_memory
 from fervor.review import full_text
@@ -52,7 +52,8 @@ class Classifier:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._tables = list(map(laid_out, self._tables))  # they may come read-only, or unaligned
+        models = list(map(laid_out, self._tables.models))  # they may come unaligned
+        self._tables = self._tables._replace(models=models)
         self._score_batch = bind(self._tables)
 
     @classmethod
@@ -88,13 +89,12 @@ class Classifier:
         results = np.ndarray(len(texts), RESULT, bytearray(len(texts) * RESULT.itemsize))
         explanations = np.zeros(len(texts), EXPLANATION) if explain else NO_EXPLANATIONS
         if isinstance(read, list) and len(read) <= _TEXTS_AT_ONCE:
-            self._score_batch(*pack(read), results, explanations, NO_NETWORK_OUTPUTS)
+            self._score_batch(*pack(read), results, explanations)
         else:
             start = 0
             for data, offsets in _packed(read):
                 part = slice(start, start := start + len(offsets) - 1)
-                outputs = results[part], explanations[part], NO_NETWORK_OUTPUTS
-                self._score_batch(data, offsets, *outputs)
+                self._score_batch(data, offsets, results[part], explanations[part])
         explained = explanations if explain else None
         return Scores(self._language_names, results, explained, texts, titles)
 

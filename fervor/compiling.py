@@ -1,7 +1,5 @@
 """A bundle folded into the kernel's tables, so that scoring a word is looking it up."""
 
-from typing import Any
-
 import numpy as np
 
 from fervor.bundle import Bundle, Model, ThemeHead
@@ -9,7 +7,7 @@ from fervor.identifier import compile_identifier
 from fervor.kernel import tables as layout
 from fervor.kernel.dense import integer_layer
 from fervor.kernel.hash_table import build_table
-from fervor.kernel.tables import Tables, ThemeTables
+from fervor.kernel.tables import Compiled, Tables, ThemeTables
 from fervor.kernel.themes import SUM_UNIT, TAG_LANES, THEME_CHANNELS
 from fervor.kernel.words import ID_BITS, UNKNOWN
 from fervor.labels import TAGS
@@ -18,15 +16,11 @@ from fervor.memory import laid_out
 from fervor.review import MAX_CHARACTERS
 
 
-def compile_tables(bundle: Bundle) -> list[Tables]:
-    idfs = [model.extractor.ngrams.idf for model in bundle.models.values()]
-    shared: dict[str, Any] = {
-        "alphabet": np.array(bundle.first.extractor.vocabulary.alphabet, np.uint32),
-        "identifier": laid_out(compile_identifier(bundle)),
-        "most_idf_columns": max(0 if idf is None else len(idf) for idf in idfs),
-        "max_characters": MAX_CHARACTERS,
-    }
-    return [laid_out(_of_model(model))._replace(**shared) for model in bundle.models.values()]
+def compile_tables(bundle: Bundle) -> Compiled:
+    alphabet = np.array(bundle.first.extractor.vocabulary.alphabet, np.uint32)
+    identifier = laid_out(compile_identifier(bundle))
+    models = [laid_out(_of_model(model)) for model in bundle.models.values()]
+    return Compiled(alphabet, identifier, models, MAX_CHARACTERS)
 
 
 def _of_model(model: Model) -> Tables:
@@ -42,8 +36,8 @@ def _of_model(model: Model) -> Tables:
         idf=np.array([] if idf is None else [0, *idf[1:]]),
         opinions=np.zeros(0) if model.opinions is None else model.opinions,
         dense_weights=np.vstack([layer.lexicon, layer.network]).T,
-        bias=(float(layer.bias[0]), float(layer.bias[1])),
-        thresholds=(float(model.thresholds[0]), float(model.thresholds[1])),
+        bias=layer.bias,
+        thresholds=np.array(model.thresholds),
         themes=_of_themes(model.themes) if model.themes else ThemeTables(),
         **(vars(extractor.network) if extractor.network else {}),
     )
@@ -60,7 +54,7 @@ def _of_themes(head: ThemeHead) -> ThemeTables:
         scales=np.array(scales),
         biases=np.array([head.sentence[-1], head.text[-1]]),
         outputs=np.pad(head.outputs, ((0, 0), (0, TAG_LANES - len(TAGS)))),
-        thresholds=thresholds,
+        thresholds=np.pad(thresholds, (0, TAG_LANES - len(TAGS)), constant_values=np.inf),
     )
 
 

@@ -53,13 +53,14 @@ class DenseFeatures(NamedTuple):
 
 def scan(data: bytes) -> Scanned:
     """The tokens of one long text, before any vocabulary."""
-    tokens, count = scan_all(data, build_alphabet())
-    return Scanned(tokens.text, *(column[:count] for column in tokens[1:]))
+    return scan_all(data, build_alphabet())
 
 
 def pair_columns(tokens: Tokens, words: int, pairs: np.ndarray) -> np.ndarray:
     """For each token, the n-gram column of the pair that ends at it, or 0."""
-    return find_all_pairs(tokens.ids, tokens.offsets, pair_table(words, pairs))
+    keys, columns = np.empty(len(tokens.ids), np.uint64), np.empty(len(tokens.ids), np.int32)
+    find_all_pairs(pair_table(words, pairs), tokens.ids, tokens.offsets, keys, columns)
+    return columns
 
 
 def dense_features(extractor: Extractor, texts: Sequence[str]) -> DenseFeatures:

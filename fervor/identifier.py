@@ -41,4 +41,4 @@ def compile_identifier(bundle: Bundle) -> Identifier:
     # The commonest words' rows lie together, and so stay in the cache.
     order = np.argsort(-best[1:], kind="stable")
     table = build_table(keys[order], np.arange(1, len(best)))
-    return Identifier(table, fits[np.append(0, order + 1)], priors, len(bundle.models))
+    return Identifier(table, fits[np.append(0, order + 1)], priors)

@@ -6,7 +6,7 @@
 from html.entities import name2codepoint
 
 import numpy as np
-from numba import int64, uint64
+from numba import int64
 
 from fervor.kernel.alphabet import FOLDED, KIND_SHIFT, LEADS, SILENT, SIZE, SYLLABLE, UNTICKED
 from fervor.kernel.jit import step, subroutine
@@ -37,7 +37,7 @@ _MISREAD, _MISREAD_BYTES = np.array(
 @step
 def character_at(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int]:
     """The alphabet's entry for the character at a byte, and where the next one starts."""
-    byte = text[uint64(at)]
+    byte = text[at]
     if byte < 0x80 and byte != _AMPERSAND and byte != _OPEN and byte != _BRACKET:
         return int64(alphabet[byte]), at + 1
     return _other_character(text, at, alphabet)

@@ -1,8 +1,9 @@
-"""A numba pipeline for functions that only other compiled functions call.
+"""numba pipelines that spare the kernel most of the compiler's work.
 
-numba optimises each function together with all that it calls, and makes machine code of it. For a
-function five calls deep that is done five times over, and only the last is ever run. Here it is
-left to the outermost function.
+numba optimises each function by itself, then twice with all that it calls, and makes machine code
+of it. For a function five calls deep that is done five times over, and only the last is ever run.
+Here it is done once, for the outermost function. Should a later numba call none of the methods
+overridden here, compiling is slower and no less right.
 """
 
 from collections.abc import Callable
@@ -16,8 +17,9 @@ from numba.core.types import unliteral
 
 
 def inner(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function that only other compiled functions call."""
     compiled = numba.njit(
-        pipeline_class=_Compiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
+        pipeline_class=_InnerCompiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
     )(function)
     # Else it would be compiled anew for each constant that it is called with.
     for_types = compiled.get_call_template
@@ -25,16 +27,30 @@ def inner(function: Callable[..., Any], **options: Any) -> Any:
     return compiled
 
 
-class _Compiler(Compiler):
+class OuterCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        library = _OptimisedOnce(target.codegen(), "entry")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *others)
+
+
+class _InnerCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         super().__init__(typing, target, _LinkedOnly(target.codegen(), "step"), *others)
 
 
-class _LinkedOnly(JITCodeLibrary):
-    """Should a later numba call neither of these, compiling is slower and no less right."""
-
+class _OptimisedOnce(JITCodeLibrary):
     _final_module: Any
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager(opt=2)
+        passes.run(self._final_module, builder)
+
+
+class _LinkedOnly(_OptimisedOnce):
     def _optimize_final_module(self) -> None:
         pass
 

@@ -23,12 +23,12 @@ def dense_layer(outputs: int) -> Any:
     twice = 2 * outputs
 
     @step
-    def dense(weights: np.ndarray, first: int, inputs: np.ndarray, count: int) -> np.ndarray:
-        """`inputs[:count] @ weights[first:]`, two inputs at a time."""
+    def dense(weights: np.ndarray, inputs: np.ndarray, count: int) -> np.ndarray:
+        """`inputs[:count] @ weights`, two inputs at a time."""
         sums = full(int32(0), outputs)
         for at in range(0, count, 2):
             pair = convert(tile(load(inputs, at, 2), twice), int32)
-            row = convert(load(weights, (first + at) * outputs, twice), int32)
+            row = convert(load(weights, at * outputs, twice), int32)
             sums = sums + add_neighbours(pair * row)
         return convert(sums, float32)
 

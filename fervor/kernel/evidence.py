@@ -1,13 +1,14 @@
 """The phrases that push a text furthest toward one end."""
 
 import numpy as np
-from numba import float32, int32, int64, uint64
+from numba import float32, int32
 
-from fervor.kernel.jit import step
+from fervor.kernel.jit import step, subroutine
 from fervor.kernel.lanes import full, load, total
 from fervor.kernel.outputs import PHRASES
-from fervor.kernel.scan import NUMBER, PAUSE, WORD, Scanned
+from fervor.kernel.scan import NUMBER, PAUSE, WORD
 from fervor.kernel.tables import CLASSES, NEGATIONS, NGRAM, ROW, Tables
+from fervor.kernel.words import Text
 
 _LONGEST = 5  # tokens
 _JOINS = 0.2  # of a phrase's heaviest token, for a neighbour to join it
@@ -18,32 +19,26 @@ _BARRED = np.float32(-1e9)
 @step
 def weigh_tokens(
     tables: Tables,
-    tokens: Scanned,
-    ids: np.ndarray,
-    pairs: np.ndarray,
-    count: int,
+    text: Text,
     factors: np.ndarray,
     contributions: np.ndarray,
 ) -> None:
     """Each token's share of an end's log-odds. The two words of a pair take half each."""
     of_row, after = load(factors, 0, ROW), float32(0)
     halves = load(factors, NGRAM, 2) * full(float32(0.5), 2)
-    for back in range(count):
-        at = uint64(count - 1 - back)
-        before = total(load(tables.ngram_weights, 2 * pairs[at], 2) * halves)
-        own = total(load(tables.rows, ids[at] * ROW, ROW) * of_row)
-        contributions[at] = own + before + after + _BARRED * float32(tokens.shapes[at] & PAUSE)
+    for at in range(len(text.ids) - 1, -1, -1):
+        before = total(load(tables.ngram_weights, 2 * text.pairs[at], 2) * halves)
+        own = total(load(tables.rows, text.ids[at] * ROW, ROW) * of_row)
+        contributions[at] = own + before + after + _BARRED * float32(text.shapes[at] & PAUSE)
         after = before
 
 
 @step
 def write_phrases(
     tables: Tables,
-    tokens: Scanned,
-    ids: np.ndarray,
-    pairs: np.ndarray,
+    data: np.ndarray,
+    text: Text,
     contributions: np.ndarray,
-    count: int,
     explanation: np.record,
 ) -> None:
     """Grow a phrase around the heaviest token, strike it out, and repeat.
@@ -51,55 +46,54 @@ def write_phrases(
     That token is part of an opinion, unless no opinion leans toward this end.
     """
     least, opinions_only = float32(0), False
-    for at in range(count if len(tables.opinions) else 0):
-        if contributions[at] > 0 and _in_opinion(tables, ids, pairs, count, at):
+    for at in range(len(text.ids) if len(tables.opinions) else 0):
+        if contributions[at] > 0 and _in_opinion(tables, text, at):
             opinions_only = True
             break
     for phrase in range(PHRASES):
         peak, most = 0, least
-        for at in range(uint64(count)):
-            if contributions[at] > most and (
-                not opinions_only or _in_opinion(tables, ids, pairs, count, int64(at))
-            ):
-                peak, most = int64(at), contributions[at]
+        for at in range(len(text.ids)):
+            if contributions[at] > most and (not opinions_only or _in_opinion(tables, text, at)):
+                peak, most = at, contributions[at]
         if most == least:
             break
         least = max(least, float32(_MATTERS * most))
-        first, last = _grow(tables, ids, contributions, count, peak)
+        first, last = _grow(tables, text, contributions, peak)
         weight = 0.0
         for at in range(first, last + 1):
             weight += contributions[at]
             contributions[at] = _BARRED
         slot = _make_room(explanation, phrase, weight)
-        start = characters(tokens.text, 0, tokens.starts[first])
-        length = characters(tokens.text, tokens.starts[first], tokens.ends[last])
+        start = characters(data[: text.starts[first]])
+        length = characters(data[text.starts[first] : text.ends[last]])
         explanation.starts[slot], explanation.ends[slot] = start, start + length
         explanation.weights[slot] = weight
 
 
 @step
-def has_opinion(
-    tables: Tables, tokens: Scanned, ids: np.ndarray, pairs: np.ndarray, count: int
-) -> bool:
+def has_opinion(tables: Tables, text: Text) -> bool:
     """So that a model's prior, or what a text is merely about, cannot raise an alert.
 
     Nor can lone letters: French "n'" leans negative, but by itself it is an abbreviation.
     """
     found = more_than_letters = False
-    for at in range(count if len(tables.opinions) else 0):
-        shape = tokens.shapes[at]
-        is_letter = shape & (WORD | NUMBER) == WORD and tokens.ends[at] - tokens.starts[at] == 1
+    for at in range(len(text.ids) if len(tables.opinions) else 0):
+        shape = text.shapes[at]
+        is_letter = shape & (WORD | NUMBER) == WORD and text.ends[at] - text.starts[at] == 1
         more_than_letters |= not (is_letter or shape & PAUSE)
-        found |= tables.opinions[ids[at]] or tables.opinions[pairs[at]]
+        found |= tables.opinions[text.ids[at]] or tables.opinions[text.pairs[at]]
         if found and more_than_letters:
             return True
     return not len(tables.opinions)
 
 
 @step
-def _in_opinion(tables: Tables, ids: np.ndarray, pairs: np.ndarray, count: int, at: int) -> bool:
-    following = pairs[at + 1] if at + 1 < count else 0
-    return tables.opinions[ids[at]] | tables.opinions[pairs[at]] | tables.opinions[following] != 0
+def _in_opinion(tables: Tables, text: Text, at: int) -> bool:
+    following = text.pairs[at + 1] if at + 1 < len(text.ids) else 0
+    return (
+        tables.opinions[text.ids[at]] | tables.opinions[text.pairs[at]] | tables.opinions[following]
+        != 0
+    )
 
 
 @step
@@ -114,19 +108,17 @@ def _make_room(explanation: np.record, slot: int, weight: float) -> int:
 
 
 @step
-def _grow(
-    tables: Tables, ids: np.ndarray, contributions: np.ndarray, count: int, peak: int
-) -> tuple[int, int]:
+def _grow(tables: Tables, text: Text, contributions: np.ndarray, peak: int) -> tuple[int, int]:
     """The first and last token of the phrase around a peak, within its clause."""
     first = last = peak
     while last - first + 1 < _LONGEST:
         left = contributions[first - 1] if first else _BARRED
-        right = contributions[last + 1] if last + 1 < count else _BARRED
+        right = contributions[last + 1] if last + 1 < len(contributions) else _BARRED
         if max(left, right) > _JOINS * contributions[peak]:
             first, last = (first - 1, last) if left > right else (first, last + 1)
-        elif _bridges(contributions, count, last + 1, last + 2, peak):
+        elif _bridges(contributions, last + 1, last + 2, peak):
             last += 2
-        elif _bridges(contributions, count, first - 1, first - 2, peak):
+        elif _bridges(contributions, first - 1, first - 2, peak):
             first -= 2
         else:
             break
@@ -134,26 +126,26 @@ def _grow(
     for at in range(first - 1, max(first - 3, -1), -1):
         if contributions[at] <= _BARRED:
             break
-        if tables.rows[ids[at], CLASSES + NEGATIONS]:
+        if tables.rows[text.ids[at] * ROW + CLASSES + NEGATIONS]:
             first = at
-    if tables.rows[ids[last], CLASSES + NEGATIONS] and last + 1 < count:
+    if tables.rows[text.ids[last] * ROW + CLASSES + NEGATIONS] and last + 1 < len(contributions):
         last += contributions[last + 1] > _BARRED
     return first, last
 
 
 @step
-def _bridges(contributions: np.ndarray, count: int, light: int, beyond: int, peak: int) -> bool:
+def _bridges(contributions: np.ndarray, light: int, beyond: int, peak: int) -> bool:
     """Whether a light word leads to a heavy one, as "of" does in "waste of money"."""
     return (
-        0 <= beyond < count
+        0 <= beyond < len(contributions)
         and contributions[light] + contributions[beyond] > 2 * _JOINS * contributions[peak]
     )
 
 
-@step
-def characters(data: np.ndarray, start: int, end: int) -> int:
+@subroutine
+def characters(data: np.ndarray) -> int:
     """How many characters the bytes hold: all but those that continue one."""
     count = int32(0)
-    for at in range(uint64(start), uint64(end)):
+    for at in range(len(data)):
         count = int32(count + (data[at] & 0xC0 != 0x80))
     return count

@@ -8,7 +8,7 @@ from typing import Any
 import numba
 import platformdirs
 
-from fervor.kernel.compiler import inner
+from fervor.kernel.compiler import OuterCompiler, inner
 
 # numba notices a change to a cached function's own file but not to the files that it calls,
 # so the cache is named for all of them. It is the user's, as an install may be read-only.
@@ -20,15 +20,20 @@ _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("fervor")) /
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
-def entry(function: Callable[..., Any]) -> Any:
+def entry(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls."""
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # nowhere to write: compile in each process
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(**_OPTIONS, **options)(function)
     finally:
         numba.config.CACHE_DIR = others
+
+
+def kernel_entry(function: Callable[..., Any]) -> Any:
+    """An `entry` that allocates nothing, and whose work is done by `step`s."""
+    return entry(function, _nrt=False, no_cfunc_wrapper=True, pipeline_class=OuterCompiler)
 
 
 def step(function: Callable[..., Any]) -> Any:

@@ -5,13 +5,14 @@ Each operation is one portable LLVM instruction, so any processor runs it with w
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from fervor.kernel.machine import address
+from fervor.kernel.spans import address
 
 _INDEX = ir.IntType(32)
 
@@ -36,12 +37,12 @@ def _pick(builder: Any, vector: Any, places: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
-    """`array.flat[at:at + count]`, for a constant count."""
+    """`array[at:at + count]`, for a constant count."""
     lanes = Lanes(array.dtype, count.literal_value)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         item = context.get_value_type(lanes)
-        return builder.load(address(context, builder, array, args[0], args[1], item), align=1)
+        return builder.load(address(builder, args[0], args[1], item), align=1)
 
     return lanes(array, types.int64, count), build
 
@@ -49,7 +50,7 @@ def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        place = address(context, builder, array, args[0], args[1], args[2].type)
+        place = address(builder, args[0], args[1], args[2].type)
         builder.store(args[2], place, align=1)
 
     return (types.void(array, types.int64, lanes), build) if array.dtype == lanes.dtype else None
@@ -135,10 +136,11 @@ def highest(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def equal(typing: Any, left: Any, right: Any) -> Any:
-    """A bit for each integer lane that is the same in both, first lane lowest."""
+    """A bit for each lane that is the same in both, first lane lowest."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(builder.icmp_signed("==", *args), ir.IntType(left.count))
+        compare = builder.fcmp_ordered if left.dtype in types.real_domain else builder.icmp_signed
+        bits = builder.bitcast(compare("==", *args), ir.IntType(left.count))
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(left, left), build
@@ -162,8 +164,12 @@ def _choose(comparison: str) -> tuple[Callable, Callable]:
     )
 
 
-_lane_by_lane(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
-_lane_by_lane(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
+_FUSED = {"flags": ["contract"]}  # a product and a sum may be one instruction
+_lane_by_lane(operator.add, ir.IRBuilder.add, partial(ir.IRBuilder.fadd, **_FUSED))
+_lane_by_lane(operator.mul, ir.IRBuilder.mul, partial(ir.IRBuilder.fmul, **_FUSED))
 _lane_by_lane(max, *_choose(">"))
 _lane_by_lane(min, *_choose("<"))
 _lane_by_lane(operator.and_, ir.IRBuilder.and_, ir.IRBuilder.and_)
+_lane_by_lane(operator.xor, ir.IRBuilder.xor, ir.IRBuilder.xor)
+_lane_by_lane(operator.truediv, ir.IRBuilder.sdiv, ir.IRBuilder.fdiv)
+_lane_by_lane(operator.sub, ir.IRBuilder.sub, ir.IRBuilder.fsub)

@@ -6,23 +6,22 @@ Sums are of integers, so they are exact on any processor.
 """
 
 import numpy as np
-from numba import float32, int16, int64, uint64
+from numba import float32, int16, int64
 
 from fervor.kernel.dense import dense_layer
-from fervor.kernel.hash_table import prefetch_slot
-from fervor.kernel.jit import step
+from fervor.kernel.jit import step, subroutine
 from fervor.kernel.lanes import convert, full, load, store, total
 from fervor.kernel.machine import prefetch
-from fervor.kernel.ngrams import pair_key
 from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
 from fervor.kernel.tables import ROW, Tables
+from fervor.kernel.words import Text, Words, text_at
 
 WIDTH, CHANNELS, HIDDEN = 3, 128, 64
 CASES = (UPPERCASE | ELONGATED) + 1
 ATTENTION_LIMIT = 4.0
 POOLED_UNIT = 128  # a pooled activation of 1, as an integer
 _POOLED_MOST = 8191
-_AHEAD = 16  # tokens between prefetching a word's filters and needing them
+_AHEAD = 24  # tokens between prefetching a word's filters and needing them
 _SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
 
 # The rows of `Tables.vectors`. FIRST, LAST and PROGRESS weigh what `place` gives.
@@ -32,28 +31,39 @@ TEXT_SCALE, TEXT_BIAS, TEXT_LENGTH, VECTORS = range(7, 11)
 _dense = dense_layer(HIDDEN)
 
 
-@step
+@subroutine
 def run_network(
-    tables: Tables,
-    ids: np.ndarray,
-    shapes: np.ndarray,
-    ends: np.ndarray,
-    inputs: np.ndarray,
-    outputs: np.ndarray,
+    tables: Tables, words: Words, texts: int, pooled: np.ndarray, outputs: np.ndarray
 ) -> None:
-    """Write a text's HIDDEN outputs. `inputs` is room for a layer's CHANNELS inputs."""
-    zeros, count = full(float32(0), HIDDEN), int64(ends[-1])
+    """Write each text's HIDDEN outputs. `pooled` is room for each one's CHANNELS inputs.
+
+    One layer is done for all texts before the next, as only one fits the fastest cache.
+    """
+    for at in range(min(_AHEAD, words.offsets[texts])):
+        _prefetch_filters(tables, words.ids[at])
+    for index in range(texts):
+        _pool_sentences(tables, text_at(words, index), pooled[index * CHANNELS :])
+    for index in range(texts):
+        length = log_length(words.offsets[index + 1] - words.offsets[index])
+        text = _dense(tables.layers[CHANNELS * HIDDEN :], pooled[index * CHANNELS :], CHANNELS)
+        text = text * _vector(tables, TEXT_SCALE) + _vector(tables, TEXT_BIAS)
+        text = max(text + _times(tables, TEXT_LENGTH, length), full(float32(0), HIDDEN))
+        store(outputs, index * HIDDEN, text)
+
+
+@step
+def _pool_sentences(tables: Tables, text: Text, inputs: np.ndarray) -> None:
+    """Write the text layer's inputs. Until then, they are room for each sentence's."""
+    zeros, count = full(float32(0), HIDDEN), len(text.ids)
     attended, strongest, attention = zeros, zeros, float32(0)
-    length = log_length(count)
-    for at in range(min(_AHEAD, count)):
-        _prefetch_filters(tables, ids[at])
+    bias = _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, log_length(count))
     start = 0
-    for end in ends:
-        store(inputs, 0, _convolve(tables, ids, shapes, start, end, count))
-        sentence = _dense(tables.layers, 0, inputs, CHANNELS) * _vector(tables, SENTENCE_SCALE)
-        sentence = sentence + _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, length)
+    for index in range(len(text.sentence_ends)):
+        end = int64(text.sentence_ends[index])
+        store(inputs, 0, _convolve(tables, text, start, end))
+        sentence = _dense(tables.layers, inputs, CHANNELS) * _vector(tables, SENTENCE_SCALE)
         first, last, progress = place(start, end, count)
-        sentence = sentence + _times(tables, FIRST, first) + _times(tables, LAST, last)
+        sentence = sentence + bias + _times(tables, FIRST, first) + _times(tables, LAST, last)
         sentence = max(sentence + _times(tables, PROGRESS, progress), zeros)
         interest = total(sentence * _vector(tables, ATTENTION))
         weight = np.exp(float32(min(max(interest, -ATTENTION_LIMIT), ATTENTION_LIMIT)))
@@ -62,26 +72,23 @@ def run_network(
         start = end
     _store_pooled(inputs, 0, attended, POOLED_UNIT / attention)
     _store_pooled(inputs, HIDDEN, strongest, POOLED_UNIT)
-    text = _dense(tables.layers, CHANNELS, inputs, CHANNELS) * _vector(tables, TEXT_SCALE)
-    text = text + _vector(tables, TEXT_BIAS) + _times(tables, TEXT_LENGTH, length)
-    store(outputs, 0, max(text, zeros))
 
 
 @step
 def sentence_end(shapes: np.ndarray, start: int, count: int) -> int:
     """Where the sentence that begins at a token ends. A run-on is cut, and a scrap joined on."""
     end = start + _SHORTEST
-    while end < min(start + _LONGEST, count) and not shapes[uint64(end - 1)] & STOP:
+    while end < min(start + _LONGEST, count) and not shapes[end - 1] & STOP:
         end += 1
     return end if end < count - 1 else count
 
 
 @step
-def cut_sentences(shapes: np.ndarray, count: int, ends: np.ndarray) -> int:
+def cut_sentences(shapes: np.ndarray, ends: np.ndarray) -> int:
     """Write where each of a text's sentences ends, and return how many there are."""
     sentences = end = 0
-    while end < count:
-        ends[uint64(sentences)] = end = sentence_end(shapes, end, count)
+    while end < len(shapes):
+        ends[sentences] = end = sentence_end(shapes, end, len(shapes))
         sentences += 1
     return sentences
 
@@ -99,30 +106,22 @@ def log_length(count: int) -> float:
 
 
 @step
-def _convolve(
-    tables: Tables, ids: np.ndarray, shapes: np.ndarray, start: int, end: int, count: int
-) -> np.ndarray:
+def _convolve(tables: Tables, text: Text, start: int, end: int) -> np.ndarray:
     """Each channel's highest response, above zero, to any three words centred in a sentence."""
-    edge = len(tables.filters) - 1
-    before, word = ids[uint64(start - 1)] if start else edge, int64(ids[uint64(start)])
-    peak = full(int16(0), CHANNELS)
+    ids, edge = text.ids, len(tables.rows) // ROW
+    before, word = ids[start - 1] if start else edge, int64(ids[start])
+    usual = load(tables.cases, 0, CHANNELS)  # added last, as few words have any other case
+    peak = full(int16(0), CHANNELS) - usual
     for at in range(start, end):
-        _prefetch_filters(tables, ids[uint64(min(at + _AHEAD, count - 1))])
-        prefetch_look_ups(tables, ids, uint64(at))
-        after = ids[uint64(at + 1)] if at + 1 < count else edge
-        case = load(tables.cases, shapes[uint64(at)] % CASES * CHANNELS, CHANNELS)
+        _prefetch_filters(tables, ids[at + _AHEAD])  # which may be a later text's
+        after = ids[at + 1] if at + 1 < len(ids) else edge
         words = _filter(tables, before, 0) + _filter(tables, word, 1) + _filter(tables, after, 2)
-        peak = max(peak, words + case)
+        case = text.shapes[at] % CASES
+        if case:
+            words = words + load(tables.cases, case * CHANNELS, CHANNELS) - usual
+        peak = max(peak, words)
         before, word = word, after
-    return peak
-
-
-@step
-def prefetch_look_ups(tables: Tables, ids: np.ndarray, at: int) -> None:
-    """What a token will need after the network, whose arithmetic then hides the wait."""
-    prefetch_slot(tables.pairs, pair_key(ids, at))
-    prefetch(tables.rows, ids[at] * ROW)
-    prefetch(tables.themes.rows, ids[at] * tables.themes.rows.shape[1])
+    return peak + usual
 
 
 @step

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fervor.kernel.tables import COUNTS
+from fervor.kernel.tables import LEXICON
 from fervor.labels import TAGS, UNSCORED_REASONS
 
 PHRASES = 3
@@ -34,7 +34,7 @@ EXPLANATION = np.dtype(
         ("weights", "f8", PHRASES),
         ("starts", "i4", PHRASES),
         ("ends", "i4", PHRASES),
-        ("lexicon", "f4", 2 * COUNTS),  # the counts, then their proportions
+        ("lexicon", "f4", LEXICON),  # the counts, then their proportions
     ],
     align=True,
 )

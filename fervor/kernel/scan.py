@@ -8,27 +8,29 @@ hashed apart, so that a word can be looked up with them and then without.
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64, uint64
+from numba import uint8, uint64
 
 from fervor.kernel import alphabet as abc
 from fervor.kernel.characters import character_at
-from fervor.kernel.jit import entry, step, subroutine
+from fervor.kernel.jit import kernel_entry, step, subroutine
+from fervor.kernel.lanes import equal, full, load, store
 from fervor.kernel.machine import copy_bytes, eight_bytes, trailing_zeros
+from fervor.kernel.pinning import Pinned
+from fervor.kernel.spans import span
 
 # A token's shape. The network reads the lowest two bits.
 UPPERCASE, ELONGATED, CAPITALISED, WORD, NUMBER, PAUSE, STOP = (1 << bit for bit in range(7))
 
-_PADDING = 16
+_PADDING = 32
 _LONGEST_OPTION = 200  # bytes beside a tick box
 _ENDS_OPTION = np.array([byte in b"\n\r<[" for byte in range(256)])
-_EACH = 0x0101010101010101  # times a byte: that byte in each of eight places
-_CASE, _LOW, _HIGH = (np.uint64(_EACH * byte) for byte in (0x20, 0x7F, 0x80))
-_FROM_A, _PAST_Z = np.uint64(_EACH * (0x80 - ord("a"))), np.uint64(_EACH * (0x7F - ord("z")))
+_CASE, _HIGH = np.uint64(0x2020202020202020), np.uint64(0x8080808080808080)  # of eight bytes
+_FIRST_BYTES = np.array([(1 << 8 * min(max(n, 0), 8)) - 1 for n in range(-8, 17)], np.uint64)
 _ENDS_WORD = np.array([b < 0x80 and not chr(b).isalnum() and b not in b"'`&" for b in range(256)])
 
 
 class Scanned(NamedTuple):
-    """Room for one text and its tokens, used again for each text of a batch."""
+    """The text being scanned, and the tokens of several, end to end."""
 
     text: np.ndarray
     keys: np.ndarray
@@ -38,28 +40,20 @@ class Scanned(NamedTuple):
     ends: np.ndarray
 
 
-@entry
-def room_to_scan(size: int) -> Scanned:
-    return Scanned(
-        np.empty(size + _PADDING, np.uint8),
-        np.empty(size, np.uint64),
-        np.empty(size, np.uint64),
-        np.empty(size, np.uint8),
-        np.empty(size, np.int32),
-        np.empty(size, np.int32),
-    )
+def room_to_scan(size: int, tokens: int) -> Scanned:
+    """For texts of up to `size` bytes each."""
+    kinds = np.uint64, np.uint64, np.uint8, np.int32, np.int32
+    return Scanned(np.empty(size + _PADDING, np.uint8), *(np.empty(tokens, k) for k in kinds))
 
 
-@step
-def scan(data: np.ndarray, start: int, end: int, alphabet: np.ndarray, out: Scanned) -> int:
-    """Write the tokens of `data[start:end]` to `out`, and return how many there are."""
-    text, size = out.text, end - start
-    copy_bytes(text, 0, data, start, size)
-    for at in range(_PADDING):
-        text[uint64(size + at)] = 0
-    at = count = 0
+@subroutine
+def scan(data: np.ndarray, alphabet: np.ndarray, out: Scanned, count: int) -> int:
+    """Add a text's tokens to the `count` that `out` has, and return how many it has then."""
+    text, size, at = out.text, len(data), 0
+    copy_bytes(text, data)
+    store(text, size, full(uint8(0), _PADDING))
     while at < size:
-        key, shape, after = _plain_word(text, at)
+        key, shape, after, following = _plain_word(text, at)
         accents = uint64(0)
         if not shape:
             character, after = character_at(text, at, alphabet)
@@ -74,39 +68,37 @@ def scan(data: np.ndarray, start: int, end: int, alphabet: np.ndarray, out: Scan
             else:
                 at = _option_end(text, after, alphabet) if character == abc.UNTICKED else after
                 continue
-        slot = uint64(count)  # an unsigned index spares numba its test for a negative one
-        out.keys[slot], out.accents[slot], out.shapes[slot] = key, accents, shape
-        out.starts[slot], out.ends[slot] = at, after
-        count += 1
-        at = after + (text[uint64(after)] == ord(" "))
+            following = after + (text[after] == ord(" "))
+        out.keys[count], out.accents[count], out.shapes[count] = key, accents, shape
+        out.starts[count], out.ends[count] = at, after
+        at, count = following, count + 1
     return count
 
 
 @step
-def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int]:
-    """Read a word of ASCII letters eight bytes at a time; shape 0 if it is anything else.
+def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int, int]:
+    """Read a word of under 16 ASCII letters all at once; shape 0 if it is anything else.
 
     Most tokens are such words, and this has no branch that depends on a single letter.
-    It gives what `_any_word` would.
+    It gives what `_any_word` would, and then where to go on from.
     """
-    key = small = tripled = uint64(0)
-    at, length = start, 8
-    while length == 8:
-        raw = eight_bytes(text, at)
-        lower = raw | _CASE
-        letters = (lower & _LOW) + _FROM_A & ~((lower & _LOW) + _PAST_Z) & ~raw
-        others = ~letters & _HIGH
-        length = int64(trailing_zeros(others)) >> 3
-        inside = ((others & -others) >> uint64(7)) - uint64(1)
-        changes = (raw ^ eight_bytes(text, at + 1) | raw ^ eight_bytes(text, at + 2)) & ~_CASE
-        tripled |= changes - uint64(_EACH) & ~changes & _HIGH & inside
-        small |= raw & _CASE & inside
-        key = _mix(key, lower & inside)
-        at += length
-    if (at == start) | (tripled != 0) | (not _ENDS_WORD[text[uint64(at)]]):
-        return key, 0, at
-    shape = WORD | CAPITALISED * (text[uint64(start)] < ord("a"))
-    return key, shape | UPPERCASE * ((small == 0) & (at > start + 1)), at
+    if not ord("a") <= text[start] | 0x20 <= ord("z"):  # told sooner than it would be below
+        return uint64(0), 0, start, start
+    raw, no_case = load(text, start, 16), full(uint8(0xDF), 16)
+    upper = raw & no_case
+    letters = equal(upper, min(max(upper, full(uint8(ord("A")), 16)), full(uint8(ord("Z")), 16)))
+    length = trailing_zeros(~letters)
+    inside, end = letters & ~(letters + 1), start + length
+    doubled = equal(upper, load(text, start + 1, 16) & no_case)
+    if (length == 16) | (doubled & doubled >> 1 & inside != 0) | (not _ENDS_WORD[text[end]]):
+        return uint64(0), 0, end, end
+    first_bytes = span(_FIRST_BYTES)
+    key = _mix(uint64(0), (eight_bytes(text, start) | _CASE) & first_bytes[8 + length])
+    longer = _mix(key, (eight_bytes(text, start + 8) | _CASE) & first_bytes[length])
+    key ^= (key ^ longer) & uint64(7 - length >> 63)
+    capitals = equal(raw, upper) & inside
+    shape = WORD | CAPITALISED * (capitals & 1) | UPPERCASE * ((capitals == inside) & (length > 1))
+    return key, shape, end, end + (equal(raw, full(uint8(ord(" ")), 16)) >> length & 1)
 
 
 @step
@@ -179,7 +171,7 @@ def _mark(text: np.ndarray, character: int, at: int, alphabet: np.ndarray) -> tu
     """Read an emoji, a syllable, or a run of one punctuation mark, which ends at `at` or later."""
     kind, code = character >> abc.KIND_SHIFT, character & abc.FOLDED
     repeated = False
-    while text[uint64(at)] != ord(" "):
+    while text[at] != ord(" "):
         following, after = character_at(text, at, alphabet)
         if kind == abc.PUNCTUATION and following == character:
             repeated = True
@@ -191,7 +183,7 @@ def _mark(text: np.ndarray, character: int, at: int, alphabet: np.ndarray) -> tu
         return key, WORD * (kind == abc.SYLLABLE), at
     if code == ord("!") or code == ord("?"):
         return key, PAUSE | STOP | ELONGATED * repeated, at
-    decimal = ord("0") <= text[uint64(at)] <= ord("9")
+    decimal = ord("0") <= text[at] <= ord("9")
     return key, PAUSE | STOP * (code == ord(".") and not decimal), at
 
 
@@ -205,14 +197,19 @@ def scan_lines(
     lines: np.ndarray, count: int, alphabet: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The keys and accents of `count` spellings, a line each."""
-    tokens, found = scan_all(lines.tobytes(), alphabet)
-    if found != count:
+    tokens = scan_all(lines.tobytes(), alphabet)
+    if len(tokens.keys) != count:
         raise ValueError("its spellings are not one token each")
-    return tokens.keys[:count], tokens.accents[:count]
+    return tokens.keys, tokens.accents
 
 
-@entry
-def scan_all(data: np.ndarray, alphabet: np.ndarray) -> tuple[Scanned, int]:
+def scan_all(data: bytes, alphabet: np.ndarray) -> Scanned:
     """Every token of one long text, for building and loading a vocabulary."""
-    out = room_to_scan(len(data))
-    return out, scan(data, 0, len(data), alphabet, out)
+    room = room_to_scan(len(data), len(data))
+    count = _scan_one(data, alphabet, Pinned(room))
+    return Scanned(room.text, *(column[:count] for column in room[1:]))
+
+
+@kernel_entry
+def _scan_one(data: bytes, alphabet: np.ndarray, out: Scanned) -> int:
+    return scan(span(data), span(alphabet), out, 0)

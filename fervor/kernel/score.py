@@ -1,65 +1,118 @@
 """A batch of UTF-8 texts to their probabilities: scan, tell the language, look up, add.
 
-Each text is worked out alone and in a fixed order, so its batch cannot change its score.
+Texts go through each step a block at a time, and a language at a time. So a step's tables stay in
+the cache, and it can fetch a later text's rows while it works. Each text's sums are its own and in
+a fixed order, so its batch cannot change its score.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba import float32, typeof, uint64
+from numba import float32, int32, typeof
 
 from fervor.kernel import outputs
-from fervor.kernel import tables as layout
 from fervor.kernel.evidence import characters, has_opinion, weigh_tokens, write_phrases
-from fervor.kernel.hash_table import look_up
-from fervor.kernel.jit import entry, step
-from fervor.kernel.lanes import full, load, store, total
-from fervor.kernel.languages import identify_language
-from fervor.kernel.machine import prefetch
-from fervor.kernel.network import CHANNELS, HIDDEN, cut_sentences, prefetch_look_ups, run_network
-from fervor.kernel.ngrams import pair_key, sum_tf_idf, sum_weights
-from fervor.kernel.scan import ELONGATED, PAUSE, UPPERCASE, WORD, Scanned, room_to_scan, scan
-from fervor.kernel.tables import CLASSES, COUNTS, ROW, Tables, pin, pinned
-from fervor.kernel.themes import floats_needed, tag_text
-from fervor.kernel.words import FOREIGN_BELOW, UNKNOWN, identify, longest
-from fervor.labels import NEITHER, UNSCORED, URGENT_MASK, VERY_NEGATIVE, VERY_POSITIVE
+from fervor.kernel.jit import kernel_entry, step, subroutine
+from fervor.kernel.lanes import full, load, store
+from fervor.kernel.languages import Guesses, identify_languages, room_for_guesses
+from fervor.kernel.linear import Sums, logits, room_for_sums, write_factors
+from fervor.kernel.network import CHANNELS, HIDDEN, cut_sentences, run_network
+from fervor.kernel.ngrams import find_pairs
+from fervor.kernel.pinning import Pinned
+from fervor.kernel.scan import PAUSE, Scanned, room_to_scan, scan
+from fervor.kernel.spans import span
+from fervor.kernel.tables import LEXICON, ROW, Compiled, Tables
+from fervor.kernel.themes import (
+    AHEAD,
+    floats_needed,
+    prefetch_rows,
+    tag_text,
+    write_urgent_sentence,
+)
+from fervor.kernel.words import (
+    FOREIGN_BELOW,
+    SPARE,
+    UNKNOWN,
+    Text,
+    Words,
+    identify,
+    room_for_words,
+    text_at,
+)
+from fervor.labels import NEITHER, TAGS, UNSCORED, URGENT_MASK, VERY_NEGATIVE, VERY_POSITIVE
 
 NO_EXPLANATIONS = np.empty(0, outputs.EXPLANATION)
 NO_NETWORK_OUTPUTS = np.empty((0, HIDDEN), np.float32)
+_BLOCK_TEXTS, _BLOCK_TOKENS = 512, 16_384  # a block ends when it has so many of either
+_TAGS = len(TAGS)
 
 
 class Work(NamedTuple):
-    """Room for one text's working, used again for each text of a batch."""
+    """A bundle's tables, and room for one call's working. Pages never touched take no memory."""
 
-    ids: np.ndarray
-    sentence_ends: np.ndarray
-    pairs: np.ndarray
-    contributions: np.ndarray
-    seen: np.ndarray
-    sums: np.ndarray  # of the words' rows
-    factors: np.ndarray  # what each of those sums is worth in this text
-    dense: np.ndarray  # the counts, their proportions and the network's outputs
-    layer_inputs: np.ndarray
+    compiled: Compiled
+    tokens: Scanned
+    token_offsets: np.ndarray  # [text of the block]
+    guesses: Guesses
+    chosen: np.ndarray  # the block's texts that are in one language
+    words: Words
+    pooled: np.ndarray  # [chosen text, CHANNELS]
+    hidden: np.ndarray  # [chosen text, HIDDEN]
+    sums: Sums
     tag_answers: np.ndarray
+    factors: np.ndarray
+    contributions: np.ndarray
 
 
-def bind(tables: Sequence[Tables]) -> Callable[..., None]:
+def bind(compiled: Compiled) -> Callable[..., None]:
     """`score_batch` for these tables, compiled, and called with no look at the arguments' types.
 
-    That look would cost as much as scoring a short text.
+    That look would cost as much as scoring a short text. Calls at once each get their own `Work`.
     """
-    memory = pin(tables)
+    idle = [_new_work(compiled)]
     arrays = np.empty(0, np.int64), np.empty(0, outputs.RESULT), NO_EXPLANATIONS, NO_NETWORK_OUTPUTS
-    bound = partial(score_batch.compile(tuple(map(typeof, (memory, b"", *arrays)))), memory)
-    vars(bound)["tables"] = tables  # so that they live as long as it does
+    run = score_batch.compile(tuple(map(typeof, (idle[0], b"", *arrays))))
+
+    def bound(
+        data: bytes,
+        offsets: np.ndarray,
+        results: np.ndarray,
+        explanations: np.ndarray = NO_EXPLANATIONS,
+        network_outputs: np.ndarray = NO_NETWORK_OUTPUTS,
+    ) -> None:
+        try:
+            work = idle.pop()
+        except IndexError:
+            work = _new_work(compiled)
+        run(work, data, offsets, results, explanations, network_outputs)
+        idle.append(work)
+
     return bound
 
 
-@entry
+def _new_work(compiled: Compiled) -> Pinned:
+    size = 4 * compiled.max_characters  # in bytes, each of which may be a token
+    work = Work(
+        compiled,
+        room_to_scan(size, _BLOCK_TOKENS + size + SPARE),
+        np.zeros(_BLOCK_TEXTS + 1, np.int64),
+        room_for_guesses(_BLOCK_TEXTS),
+        np.empty(_BLOCK_TEXTS, np.int64),
+        room_for_words(_BLOCK_TEXTS, _BLOCK_TOKENS + size),
+        np.empty((_BLOCK_TEXTS, CHANNELS), np.int16),
+        np.empty((_BLOCK_TEXTS, HIDDEN), np.float32),
+        room_for_sums(max(len(tables.idf) for tables in compiled.models)),
+        np.empty(floats_needed(size), np.float32),
+        np.empty(ROW, np.float32),
+        np.empty(size, np.float32),
+    )
+    return Pinned(work)
+
+
+@kernel_entry
 def score_batch(
-    memory: np.ndarray,
+    work: Work,
     data: bytes,
     offsets: np.ndarray,
     results: np.ndarray,
@@ -70,192 +123,119 @@ def score_batch(
 
     A caller that wants no explanations, or none of the network's outputs, gives an empty array.
     """
-    size, idf_columns = _room_needed(memory, offsets)
-    tokens = room_to_scan(size)
-    work = Work(
-        np.empty(size, np.int32),
-        np.empty(size, np.int32),
-        np.empty(size, np.int32),
-        np.empty(size, np.float32),
-        np.zeros(idf_columns, np.int32),
-        np.empty(ROW, np.float32),
-        np.empty(ROW, np.float32),
-        np.empty(2 * COUNTS + HIDDEN, np.float32),
-        np.empty(CHANNELS, np.int16),
-        np.empty(floats_needed(size), np.float32),
-    )
-    _score_each(memory, data, offsets, tokens, work, results, explanations, network_outputs)
+    done, models = 0, work.compiled.models
+    while done < len(results):
+        count = _read_block(work, span(data), span(offsets)[done:], span(results)[done:])
+        for language in range(len(models)):
+            tables, chosen = models[language], _choose(work, count, language)
+            if len(chosen):
+                _prepare(tables, work, chosen)
+            for index in range(len(chosen)):
+                row, text = done + chosen[index], text_at(work.words, index)
+                result = span(results)[row]
+                result.reason = _reason_against(text, work.words.nativeness[index])
+                if result.reason:
+                    continue
+                own = span(data)[span(offsets)[row] : span(offsets)[row + 1]]
+                result.language, hidden = language + 1, work.hidden[index * HIDDEN :]
+                end = _score(tables, own, text, hidden, work, result)
+                if len(explanations):
+                    _explain(tables, own, text, work, end, span(explanations)[row])
+                if len(network_outputs):
+                    store(span(network_outputs), row * HIDDEN, load(hidden, 0, HIDDEN))
+        done += count
 
 
 @step
-def _room_needed(memory: np.ndarray, offsets: np.ndarray) -> tuple[int, int]:
-    tables = pinned(memory, 0)
-    return min(longest(offsets), 4 * tables.max_characters) + 1, tables.most_idf_columns
+def _read_block(work: Work, data: np.ndarray, offsets: np.ndarray, results: np.ndarray) -> int:
+    """Scan the first texts and tell their languages. Returns how many, all unscored so far."""
+    compiled, limit = work.compiled, work.compiled.max_characters
+    count = tokens = 0
+    while count < len(results) and count < _BLOCK_TEXTS and tokens < _BLOCK_TOKENS:
+        text, result = data[offsets[count] : offsets[count + 1]], results[count]
+        result.very_negative = result.very_positive = np.nan
+        store(span(result.tag_logits), 0, full(float32(np.nan), _TAGS))
+        result.label, result.reason = UNSCORED, outputs.TOO_LONG
+        if len(text) <= limit or (len(text) <= 4 * limit and characters(text) <= limit):
+            tokens = scan(text, compiled.alphabet, work.tokens, tokens)
+            is_empty = tokens == work.token_offsets[count]
+            result.reason = outputs.EMPTY if is_empty else outputs.OTHER_LANGUAGE
+        count += 1
+        work.token_offsets[count] = tokens
+    if len(compiled.identifier.spellings):
+        of_texts = work.token_offsets[: count + 1]
+        identify_languages(compiled.identifier, work.tokens, of_texts, work.guesses)
+    return count
 
 
 @step
-def _score_each(
-    memory: np.ndarray,
-    data: np.ndarray,
-    offsets: np.ndarray,
-    tokens: Scanned,
-    work: Work,
-    results: np.ndarray,
-    explanations: np.ndarray,
-    network_outputs: np.ndarray,
-) -> None:
-    for row in range(len(results)):
-        result = results[row]
-        for tag in range(len(result.tag_logits)):
-            result.tag_logits[tag] = np.nan
-        count, language, reason = _read(
-            memory, data, offsets[row], offsets[row + 1], tokens, work.ids
-        )
-        if reason:
-            result.very_negative = result.very_positive = np.nan
-            result.label, result.reason = UNSCORED, reason
-            continue
-        tables, result.language = pinned(memory, language), language + 1
-        end, words, scale = _score(tables, tokens, work, count, result)
-        if len(explanations):
-            _explain(tables, tokens, work, count, end, words, scale, explanations[row])
-        if len(network_outputs):
-            store(network_outputs, row * HIDDEN, load(work.dense, 2 * COUNTS, HIDDEN))
+def _choose(work: Work, count: int, language: int) -> np.ndarray:
+    """The block's texts that are in a language and have tokens."""
+    found = 0
+    for text in range(count):
+        work.chosen[found] = text
+        has_tokens = work.token_offsets[text + 1] > work.token_offsets[text]
+        found += has_tokens & (work.guesses.languages[text] == language)
+    return work.chosen[:found]
+
+
+@subroutine
+def _prepare(tables: Tables, work: Work, chosen: np.ndarray) -> None:
+    """Write the chosen texts' words, pairs, sentences and network outputs."""
+    words, offsets = work.words, work.words.offsets[: len(chosen) + 1]
+    identify(tables.spellings, work.tokens, work.token_offsets, chosen, words)
+    for of_words in words.ids, words.pairs:  # or stale ones would be prefetched
+        store(of_words, offsets[len(chosen)], full(int32(0), AHEAD))
+    find_pairs(tables.pairs, words.ids, offsets, words.keys, words.pairs)
+    for index in range(len(chosen)):
+        shapes = words.shapes[offsets[index] : offsets[index + 1]]
+        words.sentences[index] = cut_sentences(shapes, words.sentence_ends[offsets[index] :])
+    for at in range(AHEAD):
+        prefetch_rows(tables, text_at(words, 0), at)
+    if len(tables.filters):
+        run_network(tables, words, len(chosen), work.pooled, work.hidden)
 
 
 @step
-def _read(
-    memory: np.ndarray, data: np.ndarray, start: int, end: int, tokens: Scanned, ids: np.ndarray
-) -> tuple[int, int, int]:
-    """How many tokens a text has, which model reads it, and the reason not to score it, or 0."""
-    shared = pinned(memory, 0)
-    limit = shared.max_characters
-    if end - start > limit and (end - start > 4 * limit or characters(data, start, end) > limit):
-        return 0, 0, outputs.TOO_LONG
-    count = scan(data, start, end, shared.alphabet, tokens)
-    if not count:
-        return 0, 0, outputs.EMPTY
-    language = identify_language(shared.identifier, tokens, count, ids)
-    if language >= shared.identifier.models:
-        return 0, 0, outputs.OTHER_LANGUAGE
-    count, nativeness = identify(tokens, count, pinned(memory, language).spellings, ids)
+def _reason_against(text: Text, nativeness: int) -> int:
+    """The reason not to score a text that has tokens, or 0."""
     if nativeness < FOREIGN_BELOW:
-        return 0, 0, outputs.OTHER_LANGUAGE
-    for at in range(count):
-        if ids[at] != UNKNOWN and not tokens.shapes[at] & PAUSE:
-            return count, language, 0
-    return 0, 0, outputs.NO_KNOWN_WORDS
+        return outputs.OTHER_LANGUAGE
+    for at in range(len(text.ids)):
+        if text.ids[at] != UNKNOWN and not text.shapes[at] & PAUSE:
+            return 0
+    return outputs.NO_KNOWN_WORDS
 
 
 @step
 def _score(
-    tables: Tables, tokens: Scanned, work: Work, count: int, result: np.record
-) -> tuple[int, int, float]:
-    """Write a text's result. Returns what `_explain` needs: the end, the words and the scale."""
-    ends = work.sentence_ends[: cut_sentences(tokens.shapes, count, work.sentence_ends)]
-    if len(tables.filters):
-        hidden = work.dense[2 * COUNTS :]
-        run_network(tables, work.ids, tokens.shapes, ends, work.layer_inputs, hidden)
-    else:
-        for at in range(uint64(count)):
-            prefetch_look_ups(tables, work.ids, at)
-    for at in range(uint64(count)):
-        work.pairs[at] = look_up(tables.pairs, pair_key(work.ids, at))
-        prefetch(tables.ngram_weights, 2 * work.pairs[at])
+    tables: Tables, data: np.ndarray, text: Text, hidden: np.ndarray, work: Work, result: np.record
+) -> int:
+    """Write a text's result. Returns the end that evidence is for."""
     if len(tables.themes.rows):
-        tag_text(tables.themes, tokens, work.ids, ends, work.layer_inputs, work.tag_answers, result)
-    words = _sum_rows(tables, tokens, work, count)
-    negative, positive, scale = _ngrams(tables, work, count)
-    negative += _other_logit(tables, work, VERY_NEGATIVE)
-    positive += _other_logit(tables, work, VERY_POSITIVE)
+        tag_text(tables, text, work.pooled, work.tag_answers, result)
+    if result.tags & URGENT_MASK:
+        write_urgent_sentence(data, text, work.tag_answers, result)
+    negative, positive = logits(tables, text, hidden, work.sums)
     result.very_negative = 1 / (1 + np.exp(-negative))
     result.very_positive = 1 / (1 + np.exp(-positive))
     label = _label(tables, result)
-    if label != NEITHER and not has_opinion(tables, tokens, work.ids, work.pairs, count):
+    if label != NEITHER and not has_opinion(tables, text):
         label = NEITHER
     result.label = label
     likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE
-    return likelier if label == NEITHER else label, words, scale
+    return likelier if label == NEITHER else label
 
 
 @step
 def _explain(
-    tables: Tables,
-    tokens: Scanned,
-    work: Work,
-    count: int,
-    end: int,
-    words: int,
-    scale: float,
-    explanation: np.record,
+    tables: Tables, data: np.ndarray, text: Text, work: Work, end: int, explanation: np.record
 ) -> None:
-    _set_factors(tables, work, end, words, scale)
-    weigh_tokens(tables, tokens, work.ids, work.pairs, count, work.factors, work.contributions)
-    write_phrases(tables, tokens, work.ids, work.pairs, work.contributions, count, explanation)
-    for at in range(2 * COUNTS):
-        explanation.lexicon[at] = work.dense[at]
-
-
-@step
-def _sum_rows(tables: Tables, tokens: Scanned, work: Work, count: int) -> int:
-    """Add up the words' rows, and write the counts and proportions. Returns the words."""
-    sums = full(float32(0), ROW)
-    words = uppercase = elongated = 0
-    for at in range(uint64(count)):
-        sums = sums + load(tables.rows, work.ids[at] * ROW, ROW)
-        words += tokens.shapes[at] & WORD != 0
-        uppercase += tokens.shapes[at] & UPPERCASE != 0
-        elongated += tokens.shapes[at] & ELONGATED != 0
-    store(work.sums, 0, sums)
-    work.sums[CLASSES + layout.UPPERCASE_WORDS] = uppercase
-    work.sums[CLASSES + layout.ELONGATIONS] = elongated
-    words = max(words, 1)
-    for at in range(COUNTS):
-        work.dense[at] = work.sums[CLASSES + at]
-        work.dense[COUNTS + at] = min(work.sums[CLASSES + at] / words, 1)
-    return words
-
-
-@step
-def _ngrams(tables: Tables, work: Work, count: int) -> tuple[float, float, float]:
-    """The n-grams' log-odds for each end, and the scale by which one's weight counts."""
-    weights = tables.ngram_weights
-    if len(tables.idf):
-        of_words = sum_tf_idf(work.ids, count, weights, tables.idf, work.seen)
-        of_pairs = sum_tf_idf(work.pairs, count, weights, tables.idf, work.seen)
-        scale = 1 / np.sqrt(of_words[2] + of_pairs[2] or 1)
-        return (of_words[0] + of_pairs[0]) * scale, (of_words[1] + of_pairs[1]) * scale, scale
-    negative, positive = sum_weights(work.pairs, count, weights)
-    scale = 1 / np.sqrt(count)
-    negative, positive = negative + work.sums[layout.NGRAM], positive + work.sums[layout.NGRAM + 1]
-    return negative * scale, positive * scale, scale
-
-
-@step
-def _other_logit(tables: Tables, work: Work, end: int) -> float:
-    """The bias, Doc2Vec, the lexicon features and the network."""
-    share = work.sums[layout.DOC2VEC_SHARE] or 1
-    logit = tables.bias[end] + work.sums[layout.DOC2VEC + end] / share
-    width = tables.dense_weights.shape[1]
-    for at in range(0, width, ROW):
-        weights = load(tables.dense_weights, end * width + at, ROW)
-        logit += total(load(work.dense, at, ROW) * weights)
-    return logit
-
-
-@step
-def _set_factors(tables: Tables, work: Work, end: int, words: int, scale: float) -> None:
-    factors, weights = work.factors, tables.dense_weights[end]
-    for at in range(ROW):
-        factors[at] = 0
-    if len(tables.opinions):
-        # An n-gram's lean from the other end to this: "good" is praise, if seldom the highest.
-        factors[layout.NGRAM + end], factors[layout.NGRAM + 1 - end] = scale / 2, -scale / 2
-        return
-    factors[layout.NGRAM + end] = scale
-    factors[layout.DOC2VEC + end] = 1 / (work.sums[layout.DOC2VEC_SHARE] or 1)
-    for at in range(COUNTS):
-        factors[CLASSES + at] = weights[at] + weights[COUNTS + at] / words
+    contributions = work.contributions[: len(text.ids)]
+    write_factors(tables, work.sums, end, work.factors)
+    weigh_tokens(tables, text, work.factors, contributions)
+    write_phrases(tables, data, text, contributions, explanation)
+    store(span(explanation.lexicon), 0, load(work.sums.lexicon, 0, LEXICON))
 
 
 @step

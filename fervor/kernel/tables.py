@@ -1,13 +1,8 @@
 """What the kernel is handed: each language's model as look-up tables."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import typeof
-
-from fervor.kernel.jit import entry, step
-from fervor.kernel.machine import STRUCT_BYTES, load_struct, store_struct
 
 # A word's row: its n-gram and Doc2Vec weights for each end, its share in the Doc2Vec mean, and
 # a 1 for each class that it is in. Sixteen float32 make one cache line.
@@ -29,6 +24,7 @@ NEGATIONS, UPPERCASE_WORDS, ELONGATIONS = map(
     COUNTED.index, ("negation", "uppercase", "elongation")
 )
 COUNTS = len(COUNTED)
+LEXICON = 2 * COUNTS  # features: the counts, then their proportions
 
 
 def _empty(dtype: type, dimensions: int = 1) -> np.ndarray:
@@ -38,10 +34,9 @@ def _empty(dtype: type, dimensions: int = 1) -> np.ndarray:
 class Identifier(NamedTuple):
     """For `fervor.kernel.languages`. With no `spellings`, every text goes to the first model."""
 
-    spellings: np.ndarray = _empty(np.uint64)  # hash table: a token's key to its row of `fits`
+    spellings: np.ndarray = _empty(np.int32)  # hash table: a token's key to its row of `fits`
     fits: np.ndarray = _empty(np.int8, 2)  # [spelling, language]; row 0 is zeros
     priors: np.ndarray = _empty(np.int16)  # [language]
-    models: int = 1  # so many of the first languages have one
 
 
 class ThemeTables(NamedTuple):
@@ -58,21 +53,15 @@ class ThemeTables(NamedTuple):
 class Tables(NamedTuple):
     """One language's. The defaults give each field its type, and stand for a part left out."""
 
-    # These are the same in all the languages of a bundle.
-    alphabet: np.ndarray = _empty(np.uint32)
-    identifier: Identifier = Identifier()
-    most_idf_columns: int = 0
-    max_characters: int = 0
-
-    spellings: np.ndarray = _empty(np.uint64)  # hash table: a token's key to its word
+    spellings: np.ndarray = _empty(np.int32)  # hash table: a token's key to its word
     rows: np.ndarray = _empty(np.float32, 2)  # [word, ROW]
-    pairs: np.ndarray = _empty(np.uint64)  # hash table: two words to their n-gram's column
+    pairs: np.ndarray = _empty(np.int32)  # hash table: two words to their n-gram's column
     ngram_weights: np.ndarray = _empty(np.float32, 2)  # [column, end]; column 0 weighs nothing
     idf: np.ndarray = _empty(np.float32)  # [column], or empty where n-grams are plainly counted
     opinions: np.ndarray = _empty(np.uint8)  # [column], or empty where any n-gram may be one
     dense_weights: np.ndarray = _empty(np.float32, 2)  # [end, counts + proportions + network]
-    bias: tuple[float, float] = (0.0, 0.0)
-    thresholds: tuple[float, float] = (1.0, 1.0)
+    bias: np.ndarray = _empty(np.float64)  # [end]
+    thresholds: np.ndarray = _empty(np.float64)  # [end]
 
     # `fervor.bundle.Network`
     filters: np.ndarray = _empty(np.int8, 3)
@@ -83,27 +72,10 @@ class Tables(NamedTuple):
     themes: ThemeTables = ThemeTables()
 
 
-_TABLES = typeof(Tables())
+class Compiled(NamedTuple):
+    """A whole bundle's."""
 
-
-def pin(each: Sequence[Tables]) -> np.ndarray:
-    """Where the tables lie, as one array for `pinned`. The caller must keep them alive.
-
-    Handing numba the tables themselves would cost more on each call than scoring a short text.
-    """
-    memory = np.zeros(len(each) * STRUCT_BYTES, np.uint8)
-    for index, tables in enumerate(each):
-        if typeof(tables) != _TABLES:
-            raise TypeError(f"The kernel takes {_TABLES}, and was given {typeof(tables)}.")
-        _pin(memory, index, tables)
-    return memory
-
-
-@entry
-def _pin(memory: np.ndarray, index: int, tables: Tables) -> None:
-    store_struct(memory, index * STRUCT_BYTES, tables)
-
-
-@step
-def pinned(memory: np.ndarray, index: int) -> Tables:
-    return load_struct(memory, index * STRUCT_BYTES, _TABLES)
+    alphabet: np.ndarray
+    identifier: Identifier
+    models: list[Tables]  # of the identifier's first languages
+    max_characters: int

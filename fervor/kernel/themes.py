@@ -5,21 +5,25 @@ words' highest values, and the highest answer counts. The whole text adds a term
 """
 
 import numpy as np
-from numba import float32, int8, int16, uint64
+from numba import float32, int8, int16, int64
 
 from fervor.kernel.dense import dense_layer
 from fervor.kernel.evidence import characters
 from fervor.kernel.jit import step, subroutine
-from fervor.kernel.lanes import convert, full, load, store
-from fervor.kernel.scan import STOP, Scanned
-from fervor.kernel.tables import ThemeTables
-from fervor.labels import TAGS, THEMES, URGENT_MASK
+from fervor.kernel.lanes import convert, equal, full, load, store
+from fervor.kernel.machine import prefetch
+from fervor.kernel.scan import STOP
+from fervor.kernel.spans import span
+from fervor.kernel.tables import ROW, Tables, ThemeTables
+from fervor.kernel.words import Text
+from fervor.labels import TAGS, THEMES
 
 THEME_CHANNELS, THEME_HIDDEN = 64, 32
 TAG_LANES = 16  # the tags, padded
 SUM_UNIT = 8  # a scaled sum of 1, as an integer
 SENTENCE, TEXT = range(2)  # the two layers
 _TAGS, _THEMES = len(TAGS), len(THEMES)
+AHEAD = 24  # tokens between prefetching a word's rows and needing them
 _REACH = 25  # tokens by which a piece of a long sentence may grow on each side, to be shown whole
 
 _dense = dense_layer(THEME_HIDDEN)
@@ -27,22 +31,19 @@ _dense = dense_layer(THEME_HIDDEN)
 
 @step
 def tag_text(
-    head: ThemeTables,
-    tokens: Scanned,
-    ids: np.ndarray,
-    ends: np.ndarray,
-    inputs: np.ndarray,
-    floats: np.ndarray,
-    result: np.record,
+    tables: Tables, text: Text, inputs: np.ndarray, floats: np.ndarray, result: np.record
 ) -> None:
     """Write a text's tags. `inputs` is room for a layer's, and `floats` for the answers."""
+    head = tables.themes
     peaks, sums = full(int8(0), THEME_CHANNELS), full(float32(0), THEME_CHANNELS)
     highest = full(float32(-np.inf), TAG_LANES)
-    start, count = 0, ends[-1]
-    for sentence, end in enumerate(ends):
+    start, count = 0, len(text.ids)
+    for sentence in range(len(text.sentence_ends)):
+        end = int64(text.sentence_ends[sentence])
         peak, own = full(int8(0), THEME_CHANNELS), full(int16(0), THEME_CHANNELS)
-        for at in range(uint64(start), uint64(end)):
-            row = load(head.rows, ids[at] * THEME_CHANNELS, THEME_CHANNELS)
+        for at in range(start, end):
+            prefetch_rows(tables, text, at + AHEAD)
+            row = load(head.rows, text.ids[at] * THEME_CHANNELS, THEME_CHANNELS)
             peak, own = max(peak, row), own + convert(row, int16)
         peaks, sums = max(peaks, peak), sums + convert(own, float32)
         store(inputs, 0, convert(peak, int16))
@@ -54,20 +55,26 @@ def tag_text(
     store(inputs, 0, convert(peaks, int16))
     store(inputs, THEME_CHANNELS, convert(sums * full(scale, THEME_CHANNELS), int16))
     logits = highest + _answer(head, TEXT, inputs, floats)
-    store(floats, 0, logits + load(head.outputs, 2 * THEME_HIDDEN * TAG_LANES, TAG_LANES))
-    tags = 0
-    for tag in range(_TAGS):
-        result.tag_logits[tag] = floats[tag]
-        tags |= (floats[tag] >= head.thresholds[tag]) << tag
-    result.tags = tags
-    if tags & URGENT_MASK:
-        _write_urgent_sentence(tokens, ends, floats, result)
+    logits = logits + load(head.outputs, 2 * THEME_HIDDEN * TAG_LANES, TAG_LANES)
+    result.tags = equal(logits, max(logits, load(head.thresholds, 0, TAG_LANES)))
+    store(floats, 0, logits)
+    store(span(result.tag_logits), 0, load(floats, 0, _TAGS))
+
+
+@step
+def prefetch_rows(tables: Tables, text: Text, at: int) -> None:
+    """The linear layer's too, as the head's arithmetic hides the wait. It may be a later text's."""
+    prefetch(tables.themes.rows, text.ids[at] * THEME_CHANNELS)
+    prefetch(tables.rows, text.ids[at] * ROW)
+    prefetch(tables.ngram_weights, 2 * text.pairs[at])
 
 
 @step
 def _answer(head: ThemeTables, layer: int, inputs: np.ndarray, floats: np.ndarray) -> np.ndarray:
     """A sentence's or the text's part of the logits."""
-    hidden = _dense(head.layers, layer * THEME_CHANNELS, inputs, (1 + layer) * THEME_CHANNELS)
+    hidden = _dense(
+        head.layers[layer * THEME_CHANNELS * THEME_HIDDEN :], inputs, (1 + layer) * THEME_CHANNELS
+    )
     hidden = hidden * load(head.scales, layer * THEME_HIDDEN, THEME_HIDDEN)
     hidden = hidden + load(head.biases, layer * THEME_HIDDEN, THEME_HIDDEN)
     store(floats, 0, max(hidden, full(float32(0), THEME_HIDDEN)))
@@ -80,9 +87,8 @@ def _answer(head: ThemeTables, layer: int, inputs: np.ndarray, floats: np.ndarra
     return even + odd
 
 
-@step
 def floats_needed(tokens: int) -> int:
-    return _slot(tokens // 4 + 1)  # a sentence has four tokens or more
+    return _slot.py_func(tokens // 4 + 1)  # a sentence has four tokens or more
 
 
 @step
@@ -92,21 +98,21 @@ def _slot(sentence: int) -> int:
 
 
 @subroutine
-def _write_urgent_sentence(
-    tokens: Scanned, ends: np.ndarray, floats: np.ndarray, result: np.record
+def write_urgent_sentence(
+    data: np.ndarray, text: Text, floats: np.ndarray, result: np.record
 ) -> None:
     """The span of the sentence that answered highest for the likeliest of the text's kinds."""
     kind, most = 0, -np.inf
     for tag in range(_THEMES, _TAGS):
         if result.tags >> tag & 1 and result.tag_logits[tag] > most:
             kind, most = tag, result.tag_logits[tag]
-    best = 0
+    best, ends = 0, text.sentence_ends
     for sentence in range(len(ends)):
         if floats[_slot(sentence) + kind] > floats[_slot(best) + kind]:
             best = sentence
     first, stop = ends[best - 1] if best else 0, ends[best]
     for _ in range(_REACH):
-        first -= first > 0 and not tokens.shapes[first - 1] & STOP
-        stop += stop < ends[-1] and not tokens.shapes[stop - 1] & STOP
-    result.urgent_start = characters(tokens.text, 0, tokens.starts[first])
-    result.urgent_end = characters(tokens.text, 0, tokens.ends[stop - 1])
+        first -= first > 0 and not text.shapes[first - 1] & STOP
+        stop += stop < len(text.ids) and not text.shapes[stop - 1] & STOP
+    result.urgent_start = characters(data[: text.starts[first]])
+    result.urgent_end = characters(data[: text.ends[stop - 1]])

@@ -66,3 +66,24 @@ def test_a_label_follows_the_thresholds_and_then_the_higher_probability():
     assert set(passed.sum(axis=1)) == {0, 1, 2}
     expected = np.where(passed.any(axis=1), (both * passed).argmax(axis=1), 2)
     assert scores.codes.tolist() == expected.tolist()
+
+
+def test_a_score_is_the_same_in_any_block_of_any_batch():
+    model, rng = Classifier.load(), np.random.default_rng(0)
+    sentences = [
+        "The charger caught fire, and SUPPORT never answered!!! ",
+        "Das Gerät ist nach zwei Tagen kaputt gegangen. ",
+        "Très bon produit, je le recommande. ",
+        "Het is helemaal kapot en niemand helpt mij. ",
+        "Zxqv ",
+        "",
+    ]
+    # Enough short ones to fill a block's texts, and long ones to fill its tokens or be refused.
+    times = [*rng.integers(1, 3, 700), *rng.integers(1, 2500, 30)]
+    texts = [sentences[rng.integers(len(sentences))] * each for each in times]
+    together = model.score(texts, explain=True).to_arrow().to_pylist()
+    assert {row["reason"] for row in together} >= {None, "empty", "too_long", "other_language"}
+    alone = {
+        text: model.score([text], explain=True).to_arrow().to_pylist()[0] for text in set(texts)
+    }
+    assert together == [alone[text] for text in texts]
