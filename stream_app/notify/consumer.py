@@ -75,7 +75,7 @@ class AlertConsumer:
         if self._reassigned:
             self._start_over()
             raise Reassigned
-        notices = []
+        notices, stamps = [], []
         for message in messages:
             if error := message.error():
                 log.warning(
@@ -87,7 +87,9 @@ class AlertConsumer:
             notice = read_notice(message.value())
             if notice and stamp >= self._since[topic] and self._takes(notice, topic, stamp):
                 notices.append(notice)
-                self.earliest = min(self.earliest or float("inf"), stamp / 1000)
+                stamps.append(stamp)
+        if stamps:
+            self.earliest = min(self.earliest or float("inf"), min(stamps) / 1000)
         return notices, len(messages)
 
     def commit(self) -> None:

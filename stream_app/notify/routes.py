@@ -77,7 +77,10 @@ class Destination:
     routes: list[Route] = field(repr=False, compare=False, default_factory=list)
 
     def takes(self, notice: Notice, kind: str) -> bool:
-        return any(route.takes(notice, kind) for route in self.routes)
+        for route in self.routes:  # noqa: SIM110, as `any` takes three times as long
+            if route.takes(notice, kind):
+                return True
+        return False
 
     def kinds(self) -> dict[str, bool]:
         """Those that it wants, and for each, whether it wants those from before it was added."""
