@@ -12,9 +12,9 @@ from fervor.labels import ENDS
 from stream_app.brands.lookup import look_up
 from stream_app.brands.monitor import Rise
 from stream_app.brands.spike import describe, wanted
-from stream_app.brands.writer import Writer
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.range_reader import RangeReader
+from stream_app.kafka.writer import Writer
 from stream_app.messages.decode import Decoder
 from stream_app.messages.shapes import Spike
 from stream_app.metrics import REGISTRY
@@ -27,7 +27,8 @@ log = logging.getLogger(__name__)
 class Announcer:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._settings = cluster, cluster.settings
-        self._decoder, self._writer = Decoder(cluster.settings), Writer(cluster)
+        self._decoder = Decoder(cluster.settings)
+        self._writer = Writer(cluster, cluster.settings.spikes_topic)
         self._sent = SentSpikes(cluster) if self._settings.exactly_once else None
         for label in ENDS:
             SPIKES.labels(label)
@@ -49,9 +50,10 @@ class Announcer:
                 return None
         except TimeoutError as error:
             return str(error)
-        key, value = spike.brand.encode() if spike.brand else None, msgspec.json.encode(spike)
-        if failure := await self._writer.write(self._settings.spikes_topic, key, value):
-            return failure.str()
+        delivery = self._writer.begin()
+        delivery.send(msgspec.json.encode(spike), spike.brand.encode() if spike.brand else None)
+        if errors := await delivery.wait_async():
+            return errors[0].str()
         SPIKES.labels(spike.label).inc()
         return None
 

@@ -9,9 +9,9 @@ import faust
 import msgspec
 
 from stream_app.brands.state import PAGES, Page, decode_page
-from stream_app.brands.writer import Writer
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.topics import brand_state_topic
+from stream_app.kafka.writer import Writer
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +27,14 @@ class Changelog:
         async def on_event(event: Any) -> None:
             on_recovering()
 
-        self._topic = brand_state_topic(cluster.settings)
-        self._writer = Writer(cluster, {"compression.type": "zstd"})
+        topic = brand_state_topic(cluster.settings)
+        self._writer = Writer(cluster, topic, {"compression.type": "zstd"})
         self._writing: set[asyncio.Task[None]] = set()
         self.table = app.Table(
             "brands",
             key_type=bytes,
             value_type=bytes,
-            changelog_topic=app.topic(self._topic),
+            changelog_topic=app.topic(topic),
             recovery_buffer_size=PAGES,
             on_changelog_event=on_event,
         ).data
@@ -52,6 +52,8 @@ class Changelog:
         task.add_done_callback(self._writing.discard)
 
     async def _write(self, partition: int, values: dict[bytes, bytes]) -> None:
-        writes = (self._writer.write(self._topic, *each, partition) for each in values.items())
-        if failure := next(filter(None, await asyncio.gather(*writes)), None):
-            log.warning("Cannot save the brands' state (%s). The tallies have it.", failure.str())
+        delivery = self._writer.begin()
+        for key, value in values.items():
+            delivery.send(value, key, partition)
+        if errors := await delivery.wait_async():
+            log.warning("Cannot save the brands' state (%s). The tallies have it.", errors[0].str())

@@ -1,17 +1,15 @@
 """Publishing to the review topic, without outrunning what the embedded broker can hold."""
 
-import functools
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from confluent_kafka import KafkaError
-
 from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster
 from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
+from stream_app.kafka.writer import Writer
 
 # The embedded broker holds 5 MB a partition. Reviews go out in rounds of ROUND bytes a partition,
 # and at most ROUNDS_AHEAD of them are unread at a time.
@@ -61,26 +59,18 @@ class Sender:
 
     def __init__(self, cluster: Cluster) -> None:
         self._topic = cluster.settings.reviews_topic
-        self._errors: list[KafkaError] = []
-        self._producer = cluster.producer(
-            {
-                "enable.idempotence": True,
-                "message.timeout.ms": 60_000,
-                "message.max.bytes": 100_000_000,  # the broker's own limit decides
-                "queue.buffering.max.messages": 0,  # `confirm` bounds the queue
-                "delivery.report.only.error": True,
-                "on_delivery": lambda error, message: self._errors.append(error),
-            }
-        )
-        self.send = functools.partial(self._producer.produce, self._topic)
+        options = {
+            "message.timeout.ms": 60_000,
+            "message.max.bytes": 100_000_000,  # the broker's own limit decides
+            "queue.buffering.max.messages": 0,  # `confirm` bounds the queue
+        }
+        self._delivery = Writer(cluster, self._topic, options).begin()
+        self.send = self._delivery.send
 
     def confirm(self) -> None:
-        while self._producer.flush(0.5):  # in steps, so that Ctrl-C is heard
-            pass
-        if self._errors:
+        if errors := self._delivery.wait():
             raise FervorError(
-                f"Kafka did not take {len(self._errors):,} messages for {self._topic}: "
-                f"{self._errors[0].str()}"
+                f"Kafka did not take {len(errors):,} messages for {self._topic}: {errors[0].str()}"
             )
 
 

@@ -43,7 +43,7 @@ class Notifier:
         self._was_refused = False
 
     def run(self) -> None:
-        with closing(self._consumer), suppress(Stopped):
+        with closing(self._consumer), closing(self._refusals), suppress(Stopped):
             self._consumer.join()
             while True:
                 try:
