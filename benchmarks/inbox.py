@@ -37,7 +37,7 @@ VIEWS: dict[str, dict[str, Any]] = {
     "filters that nothing passes": NONE | {"status": "all"},
     "search for a rare word": {"search": "ombudsman"},
     "search for a less rare word": {"search": "refund"},
-    "search for words that never meet": {"search": "flight novel waiter"},
+    "search for words that seldom meet": {"search": "flight tablet"},
     "search for an absent word": {"search": "zxqv"},
     "search for two words": {"search": "refund delayed"},
     "search for a common word": {"search": "service"},
@@ -45,6 +45,12 @@ VIEWS: dict[str, dict[str, Any]] = {
     "search within a small brand": {"search": "service", "brand": "Brand 150"},
     "search for 'the', with filters that nothing passes": NONE | {"search": "the"},
     "search for 'the' on the first day": {"search": "the", "before": START + 86_400},
+    "search for 'the' in the first month": {"search": "the", "before": START + YEAR // 12},
+    "search for praise among complaints": {
+        "search": "great",
+        "label": "very_negative",
+        "probability": 0.9,
+    },
     "search for 'the' among the handled": {"search": "the", "status": "handled"},
     "search for common words, with a rare filter": {"search": "the and it", "urgent": "fraud"},
 }

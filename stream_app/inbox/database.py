@@ -23,6 +23,8 @@ SQLITE_SESSION = (
 POSTGRESQL_SESSION = (
     f"SET idle_in_transaction_session_timeout = '{PATIENCE}s'",  # a frozen worker loses its lock
     "SET plan_cache_mode = force_custom_plan",  # the best plan depends on the word searched for
+    "SET random_page_cost = 1.1",  # as on solid-state disks
+    "SET enable_mergejoin = off",  # it would read the words of alerts that a filter leaves out
     "SET jit = off",
 )
 

@@ -8,12 +8,12 @@ import sqlalchemy as sa
 from msgspec import Meta
 
 from fervor.labels import LABELS, THEMES, URGENT_KINDS, tag_mask
-from stream_app.inbox import marking, words
+from stream_app.inbox import marking, searching
 from stream_app.inbox.tables import SEVERITIES, SPIKE, URGENT, alerts, brand_number, messages
 from stream_app.messages.shapes import Alert
 
 PAGE = 50
-MOST_COUNTED, MOST_COUNTED_IN_SEARCH = 10_000, 1000
+MOST_COUNTED, MOST_COUNTED_IN_SEARCH = 10_000, 500
 Id = Annotated[int, Meta(ge=0, lt=2**62)]
 Cursor = list[Annotated[float, Meta(ge=-1e15, le=1e15)]]  # where an alert sorts
 
@@ -78,20 +78,15 @@ def one(connection: sa.Connection, alert_id: str) -> Item | None:
 
 def counts(connection: sa.Connection, view: View) -> dict[str, Count]:
     """Of "all", "urgent" and each label. Counting stops early, so that it stays quick."""
-    matching = _matching(connection, view, alerts.c.urgent, alerts.c.label)
-    matching = matching.where(_has_state(view))
     if view.search:
-        parts, most = [matching.order_by(words.table.c.rowid.desc())], MOST_COUNTED_IN_SEARCH
-    elif view.after_id is not None:
-        parts, most = [matching], MOST_COUNTED
+        most = MOST_COUNTED_IN_SEARCH
+        parts = [[(r.urgent, r.label, 1) for r in _searched(connection, view, None, most)]]
     else:
-        parts, most = [matching.where(alerts.c.severity == n) for n in SEVERITIES], MOST_COUNTED
+        parts, most = _grouped(connection, view), MOST_COUNTED
     found: Counter[str] = Counter()
     cut: set[str] = set()
     names = ["all", "urgent", "spike", *LABELS[:-1]]
-    for part in parts:
-        rows = part.limit(most).subquery()
-        groups = connection.execute(sa.select(rows, sa.func.count()).group_by(*rows.c)).all()
+    for groups in parts:
         own: Counter[str] = Counter()
         for urgent, label, count in groups:
             for name in "all", "spike" if label < 0 else LABELS[label], *["urgent"] * urgent:
@@ -103,36 +98,49 @@ def counts(connection: sa.Connection, view: View) -> dict[str, Count]:
 
 
 def exact_count(connection: sa.Connection, view: View) -> int:
-    query = _matching(connection, view, sa.func.count()).where(_has_state(view))
+    """Of a view with no search."""
+    query = _matching(view, sa.func.count()).where(_has_state(view))
     return connection.execute(query).scalar_one()
 
 
 def _sorted(connection: sa.Connection, view: View, after: Cursor | None, most: int) -> list[Any]:
     """The sort keys of the first alerts. Each key ends in the alert's id."""
-    key: list[sa.ColumnElement[Any]]
     if view.search:
-        key = [words.table.c.rowid]
-    elif view.sort == "time":
+        below = int(after[-1]) if after else None
+        return [(row.id,) for row in _searched(connection, view, below, most)]
+    key: list[sa.ColumnElement[Any]]
+    if view.sort == "time":
         key = [alerts.c.urgent, alerts.c.time, alerts.c.id]
     else:
         key = [alerts.c.severity, alerts.c.probability, alerts.c.id]
-    query = _matching(connection, view, *key).order_by(*(c.desc() for c in key)).limit(most)
+    query = _matching(view, *key).order_by(*(c.desc() for c in key)).limit(most)
     if after and len(after) == len(key):
         bounds = (column.type.python_type(value) for column, value in zip(key, after, strict=True))
         query = query.where(sa.tuple_(*key) < sa.tuple_(*bounds))
-    if view.search:
-        return list(connection.execute(query.where(_has_state(view))))
     # The indexes are in order within the open alerts, and within the handled.
     each = (query.where(alerts.c.open == state) for state in _states(view))
     return sorted((row for part in each for row in connection.execute(part)), reverse=True)[:most]
 
 
-def _matching(connection: sa.Connection, view: View, *columns: Any) -> sa.Select:
-    """By all of the view's filters but its status."""
+def _searched(connection: sa.Connection, view: View, below: int | None, most: int) -> list[Any]:
+    query = _matching(view, alerts.c.id, alerts.c.urgent, alerts.c.label).where(_has_state(view))
+    return searching.latest(connection, query, view.search, below, most)
+
+
+def _grouped(connection: sa.Connection, view: View) -> list[Any]:
+    """For each severity, or for all that are new, counts by urgency and label."""
+    matching = _matching(view, alerts.c.urgent, alerts.c.label).where(_has_state(view))
+    parts = [matching]
+    if view.after_id is None:
+        parts = [matching.where(alerts.c.severity == n) for n in SEVERITIES]
+    limited = (part.limit(MOST_COUNTED).subquery() for part in parts)
+    queries = (sa.select(rows, sa.func.count()).group_by(*rows.c) for rows in limited)
+    return [connection.execute(query).all() for query in queries]
+
+
+def _matching(view: View, *columns: Any) -> sa.Select:
+    """By all of the view's filters but its status and its search."""
     query, c = sa.select(*columns).select_from(alerts), alerts.c
-    if view.search:
-        query = query.join(words.table, words.table.c.rowid == c.id)
-        query = query.where(words.has_all(connection, view.search))
     if view.brand is not None:
         query = query.where(c.brand == brand_number(view.brand))
     if view.label == "spike":

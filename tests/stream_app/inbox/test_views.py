@@ -2,7 +2,7 @@ import random
 from collections import Counter
 from datetime import UTC, datetime
 
-from stream_app.inbox import views
+from stream_app.inbox import searching, views
 from stream_app.inbox.views import Count, View
 from tests.support.inbox import alert, spike
 
@@ -25,7 +25,8 @@ def test_urgent_alerts_come_first_and_then_the_most_severe_or_the_latest(store):
     assert store.ids(sort="time") == ["calm", "glad", "bad", "worst", "spike"]
 
 
-def test_any_filters_give_each_match_once_through_all_pages_and_count_them(store):
+def test_any_filters_give_each_match_once_through_all_pages_and_count_them(store, monkeypatch):
+    monkeypatch.setattr(searching, "FIRST_RANGE", 5)
     pick = random.Random(0).choice
     alerts = [
         alert(
