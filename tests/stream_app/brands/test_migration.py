@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from fervor.labels import NEITHER, VERY_NEGATIVE
+from fervor.labels import NEITHER, VERY_NEGATIVE, VERY_POSITIVE
 from stream_app.brands import tally
 from stream_app.brands.migration import Migration
 from stream_app.brands.monitor import Monitor
@@ -58,6 +58,19 @@ def test_every_review_of_every_spelling_is_carried_over(migrated):
             states, sizes, _ = unpack([brand])
             counts[key] = states["seen"][0, OF_ENDS] + sizes[0]
     assert counts == {"acme": 640, "bolt": 160, "café": 180, "dune": 200, "": 180}
+
+
+def test_each_number_of_a_state_keeps_its_meaning():
+    """The stored brands are in no run, so they would not show a run's fields mixed up."""
+    numbers = np.append(np.arange(1.0, 19), [0, 1])  # in the order of that release's cusum.py
+    page = {"format": 1, "brands": {"a": (numbers.tobytes(), b"")}, "marks": [[0, 0]]}
+    pages, _ = Migration({b"0/0": msgspec.msgpack.encode(page)}, 1).result(0)
+    [state] = unpack(Monitor.of(pages).brands.values()).states
+    of_brand = [state[name] for name in ("heard", "partitions", "first", "latest")]
+    of_history = [state[name][OF_ENDS] for name in ("seen", "weight")]
+    of_ends = [state[n][:2] for n in ("extreme", "usual", "ratio", "run", "run_extreme", "began")]
+    assert np.hstack([of_brand, of_history, *of_ends]).tolist() == numbers[:18].tolist()
+    assert state["in_episode"] == 1 << VERY_POSITIVE
 
 
 def test_only_the_spike_that_was_not_sent_is_due(migrated):
