@@ -1,22 +1,19 @@
 """The worker process: how it starts, and how it ends."""
 
 import contextlib
-import gc
 import logging
 import os
 import signal
 import socket
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from numba.core import event
 
 from fervor.errors import FervorError
-from fervor.memory import release_freed_memory
-from stream_app import faust_adapter, logs
+from stream_app import faust_adapter, logs, memory
 from stream_app.scoring.stage import Stage
 
 RESTARTED = "FERVOR_RESTARTED"
@@ -29,6 +26,7 @@ class Worker(faust_adapter.Worker):
     _stage: Stage
 
     def execute_from_commandline(self) -> NoReturn:
+        memory.use_one_heap()
         logs.set_up(self.app.cluster.settings.log_level)
         for stop in (signal.SIGINT, signal.SIGTERM):  # until there is something to drain
             signal.signal(stop, lambda *_: os._exit(0))
@@ -36,7 +34,7 @@ class Worker(faust_adapter.Worker):
             self._check_web_address()
             with restart_after_compiling():
                 self._stage = self.app.prepare()
-            threading.Thread(target=give_back_memory, daemon=True).start()
+            threading.Thread(target=memory.release_memory_regularly, daemon=True).start()
             self.run(self._begin_stopping, self._fail)
         except Exception as error:
             self._fail(error)
@@ -76,18 +74,6 @@ class Worker(faust_adapter.Worker):
                 f"Cannot serve on {host}:{port} ({error.strerror}). Check --web-host, and give "
                 "each worker on a machine its own --web-port."
             ) from error
-
-
-def give_back_memory() -> None:
-    """Without it, a worker grows with each backlog.
-
-    It makes too few objects for the collector to come by itself, though a cycle can hold a whole
-    post or a Kafka client. And glibc keeps what each thread has freed.
-    """
-    while True:
-        time.sleep(2)
-        gc.collect()
-        release_freed_memory()
 
 
 class Compiling(event.Listener):

@@ -94,8 +94,8 @@ class Cluster:
             "fetch.wait.max.ms": 10 if self.embedded else 500,
             "fetch.queue.backoff.ms": 10,
             # Enough to stay busy. A larger message or batch still comes through.
-            "fetch.max.bytes": 4_000_000,
-            "queued.max.messages.kbytes": 8000,
+            "fetch.max.bytes": 2_000_000,
+            "queued.max.messages.kbytes": 4000,
             "queued.min.messages": 10_000,
         }
         return Consumer(self._config() | defaults | (options or {}))
