@@ -20,7 +20,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.settings import Settings
 
 CONTROLLER = 0  # its node id, where it has a process to itself
-PATIENCE = 300  # seconds
+TIMEOUT = 300  # seconds
 SMALL = {
     "num.network.threads": 1,
     "num.io.threads": 2,
@@ -150,7 +150,7 @@ class LocalKafka:
 
     def _wait_until_whole(self) -> None:
         """Each broker is asked, as the others may not have noticed yet that one was away."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         for address in self.address.split(","):
             while True:
                 with contextlib.suppress(KafkaException):
@@ -159,7 +159,7 @@ class LocalKafka:
                 for node in self._nodes.values():
                     node.check()
                 if time.monotonic() > deadline:
-                    raise FervorError(f"Kafka was not ready in {PATIENCE} seconds.")
+                    raise FervorError(f"Kafka was not ready in {TIMEOUT} seconds.")
                 time.sleep(0.5)
 
 

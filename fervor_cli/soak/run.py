@@ -28,7 +28,7 @@ from stream_app.settings import Settings
 
 LONGEST_ROUND = 50_000  # reviews: the embedded broker holds these, and all their alerts twice
 TRICKLE = 20  # reviews in each tenth of a second, for as long as a fault lasts
-PATIENCE = 240  # seconds for the workers to recover and finish a round
+TIMEOUT = 240  # seconds for the workers to recover and finish a round
 FLAT = 1.1
 
 
@@ -134,12 +134,12 @@ class Soak:
             self._producer.produce(self._topic, value, key)
 
     def _confirm(self) -> None:
-        if self._producer.flush(PATIENCE):
-            raise FervorError(f"The broker did not take the reviews in {PATIENCE} seconds.")
+        if self._producer.flush(TIMEOUT):
+            raise FervorError(f"The broker did not take the reviews in {TIMEOUT} seconds.")
 
     def _work_off(self) -> dict[str, Count]:
         """Until all is committed and has arrived. What has not by the deadline is lost."""
-        ends, deadline = self._progress.ends(), time.monotonic() + PATIENCE
+        ends, deadline = self._progress.ends(), time.monotonic() + TIMEOUT
         while True:
             for worker in self._deployment.workers:
                 worker.check_running()
@@ -151,5 +151,5 @@ class Soak:
                 if late or not any(count.lost for count in counts.values()):
                     return counts
             elif late:
-                raise FervorError(f"The workers did not recover in {PATIENCE} seconds.")
+                raise FervorError(f"The workers did not recover in {TIMEOUT} seconds.")
             time.sleep(1)

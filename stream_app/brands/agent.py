@@ -121,7 +121,7 @@ class Brands:
 
     async def _announce(self, rises: list[Rise]) -> None:
         for start in range(0, len(rises), 20):  # few enough to be read back in the time allowed
-            self._health.progressed(lookup.PATIENCE)
+            self._health.progressed(lookup.TIMEOUT)
             await self._announcer.announce(rises[start : start + 20])
         self._health.progressed()
 

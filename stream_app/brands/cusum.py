@@ -19,10 +19,10 @@ from stream_app.brands.window import Counts
 HISTORY = 100  # reviews before a brand is tested
 HIGHEST_USUAL = 0.9  # a share above this has no room to rise
 # A spike is a run of reviews that is ALARM times likelier at ODDS times the usual odds. The usual
-# share is raised by DOUBT reviews, for a history that was lucky. A pair is an end's and a theme's.
-ALARM, ODDS, DOUBT = math.exp(11), (5.0, 3.0), (1.0, 3.0)
-# Its episode lasts until the reviews are CALM times likelier at the usual odds than at these.
-LINGERING_ODDS, CALM = 2.5, math.exp(6.5)
+# share is raised by PRIOR_REVIEWS, for a history that was lucky. A pair is an end's and a theme's.
+ALARM, ODDS, PRIOR_REVIEWS = math.exp(11), (5.0, 3.0), (1.0, 3.0)
+# Its episode ends when the reviews are EPISODE_END times likelier at the usual odds than at these.
+EPISODE_ODDS, EPISODE_END = 2.5, math.exp(6.5)
 # A theme waits while the test of very negative reviews is past this, as their spike will name it.
 RISING = math.exp(4)
 # The usual share is of about the last week, and of at least this many reviews.
@@ -107,9 +107,9 @@ def _test(state: State, signal: int, time: float, extreme: bool, reported: bool)
 
     # Halfway between the share before the run and the share with it. The first alone trusts a
     # short, lucky history too far, and the second measures a spike against itself.
-    share = (state.usual[signal] + count / weight) / 2 + DOUBT[history] / weight
+    share = (state.usual[signal] + count / weight) / 2 + PRIOR_REVIEWS[history] / weight
     in_episode = state.in_episode >> signal & 1
-    odds = LINGERING_ODDS if in_episode else ODDS[history]
+    odds = EPISODE_ODDS if in_episode else ODDS[history]
     ratio = state.ratio[signal] * (odds if extreme else 1) / (1 + (odds - 1) * share)
 
     waits = (
@@ -117,9 +117,9 @@ def _test(state: State, signal: int, time: float, extreme: bool, reported: bool)
     )
     if not in_episode and (reported or (extreme and ratio >= ALARM and not waits)):
         state.in_episode |= 1 << signal
-        state.ratio[signal] = CALM
+        state.ratio[signal] = EPISODE_END
         return True
-    state.ratio[signal] = min(ratio, CALM if in_episode else ALARM)
+    state.ratio[signal] = min(ratio, EPISODE_END if in_episode else ALARM)
     if ratio <= 1:
         state.run[signal] = 0
         state.in_episode &= ~(1 << signal)

@@ -12,7 +12,7 @@ from stream_app.messages.decode import Decoder
 from stream_app.messages.parse import TryAgainLater
 
 NEAR = 1000  # messages that are quicker to read past than to ask for again
-PATIENCE = 20  # seconds
+TIMEOUT = 20  # seconds
 log = logging.getLogger(__name__)
 
 
@@ -21,7 +21,7 @@ async def look_up(cluster: Cluster, decoder: Decoder, places: Set[Place]) -> dic
     found: dict[Place, Review] = {}
     try:
         async with (
-            asyncio.timeout(PATIENCE),
+            asyncio.timeout(TIMEOUT),
             RangeReader(cluster, cluster.settings.reviews_topic) as reader,
         ):
             for partition, offsets in _spans(places):

@@ -6,11 +6,11 @@ from fervor.labels import ENDS, THEMES, VERY_NEGATIVE
 from stream_app.brands.monitor import Rise
 from stream_app.brands.signals import FIRST_THEME, counts_for, label_of, theme_of
 from stream_app.brands.state import OF_THEMES
-from stream_app.brands.uneven import surprise
+from stream_app.brands.uneven import poisson_log_ratio
 
 # A theme has risen if its reviews above the usual number are this share of the spike's, and are
 # this unlikely by chance, as a log-likelihood ratio.
-LEAST_SHARE, LEAST_SURPRISE = 0.2, 3
+LEAST_SHARE, LEAST_LOG_RATIO = 0.2, 3
 MOST = 3
 
 
@@ -29,6 +29,6 @@ def themes_that_rose(rise: Rise) -> tuple[str, ...]:
         expected = (earlier + 1) / (reviews + 2) * len(rise.run)
         if theme == theme_of(rise.signal):
             excess[theme] = math.inf
-        elif found - expected >= least and surprise(found, expected) > LEAST_SURPRISE:
+        elif found - expected >= least and poisson_log_ratio(found, expected) > LEAST_LOG_RATIO:
             excess[theme] = found - expected
     return tuple(sorted(excess, key=excess.__getitem__, reverse=True)[:MOST])

@@ -13,7 +13,7 @@ from stream_app.brands.signals import counts_for
 from stream_app.brands.state import PARTITION_BITS
 from stream_app.brands.tally import Rows
 
-CONVINCING = 10  # a log-likelihood ratio
+LEAST_LOG_RATIO = 10  # a log-likelihood ratio
 FEWEST_ROWS = 100  # in which a partition's absence means something
 
 
@@ -39,8 +39,10 @@ def is_only_uneven(before: Rows, run: Rows, signal: int, missing: bool) -> bool:
 
     found = int(counts_for(signal, run).sum())
     expected = ((hits + usual) / (counts + 1))[partitions[len(before) :]].sum()
-    by_share = surprise(found, expected) + surprise(len(run) - found, len(run) - expected)
-    if found > expected and by_share > CONVINCING:
+    by_share = poisson_log_ratio(found, expected) + poisson_log_ratio(
+        len(run) - found, len(run) - expected
+    )
+    if found > expected and by_share > LEAST_LOG_RATIO:
         return False
     return not _come_faster(before, run, signal)
 
@@ -52,10 +54,12 @@ def _come_faster(before: Rows, run: Rows, signal: int) -> bool:
     found, earlier = counts_for(signal, run).sum(), counts_for(signal, before).sum()
     lasted = run["time"][-1] - before["time"][-1]
     expected = (found + earlier) * lasted / (lasted + span)
-    by_pace = surprise(found, expected) + surprise(earlier, found + earlier - expected)
-    return bool(found > expected and by_pace > CONVINCING)
+    by_pace = poisson_log_ratio(found, expected) + poisson_log_ratio(
+        earlier, found + earlier - expected
+    )
+    return bool(found > expected and by_pace > LEAST_LOG_RATIO)
 
 
-def surprise(found: float, expected: float) -> float:
+def poisson_log_ratio(found: float, expected: float) -> float:
     """The log-likelihood ratio of a Poisson count."""
     return (found * math.log(found / expected) if found else 0) - found + expected

@@ -37,13 +37,13 @@ def quick_reader(kind: type, paths: dict[str, str]) -> Callable[[bytes], Any]:
         return msgspec.json.Decoder(kind).decode
     fields = msgspec.structs.fields(kind)
     # A key with a dot in it comes before a nested field, so a message that has one is refused.
-    traps = [
+    dotted_keys = [
         (f"dotted{number}", msgspec.UnsetType, msgspec.field(default=msgspec.UNSET, name=path))
         for number, path in enumerate(paths.values())
         if "." in path
     ]
     try:
-        shape, routes = _level([(paths[field.name], field) for field in fields], traps)
+        shape, routes = _level([(paths[field.name], field) for field in fields], dotted_keys)
     except ValueError:  # two fields share a path, or a key is one that msgspec cannot name
         return lambda value: None
     decode, pick = msgspec.json.Decoder(shape).decode, attrgetter(*(routes[f.name] for f in fields))

@@ -51,7 +51,7 @@ class Notifier:
                 except Reassigned:
                     self._seen.clear()
                 except KafkaException as error:
-                    self._complain("read the alerts", error)
+                    self._report_blocked("read the alerts", error)
                     self._consumer.rewind()
 
     def stop(self) -> None:
@@ -115,7 +115,7 @@ class Notifier:
                 self._refusals.keep(refused)
                 break
             except KafkaException as error:
-                self._complain("keep the refused posts", error)
+                self._report_blocked("keep the refused posts", error)
         delivered = self._sender.delivered - before
         if any(post.refused_at is None for post in refused):
             self._refusals.try_within(FIRST_PAUSE)
@@ -125,7 +125,7 @@ class Notifier:
             self._was_refused = False
         return delivered
 
-    def _complain(self, task: str, error: KafkaException) -> None:
+    def _report_blocked(self, task: str, error: KafkaException) -> None:
         self._part.blocked(f"it cannot {task} ({error.args[0].name()})", 6 * TIMEOUT)
         self._wait(1)
 

@@ -62,7 +62,7 @@ RELOADS = _counter("model_reloads", "New model bundles, loaded or refused.", "re
 MODEL = Info("fervor_model", "The model in use.", registry=REGISTRY)
 LAG = _gauge("consumer_lag", "Messages not yet read.", "partition")
 IN_GROUP = _gauge("in_group", "1 while the worker is in its group.")
-SINCE_TURN = _gauge("loop_age_seconds", "Since the scoring loop last went round.")
+LOOP_AGE = _gauge("loop_age_seconds", "Since the scoring loop last went round.")
 PRECISION = _gauge("precision", "Against the stars, since the start.", "label")
 RECALL = _gauge("recall", "Against the stars, since the start.", "label")
 BATCH_TIME = Histogram(

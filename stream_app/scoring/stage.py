@@ -23,7 +23,7 @@ from stream_app.scoring.records import OutgoingRecord, dead_letter, records, sho
 from stream_app.scoring.transaction import TransactionalProducer
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
-IN_A_LULL, IN_A_FLOW = 0.25, 1.0
+COMMIT_WHEN_IDLE, COMMIT_WHEN_BUSY = 0.25, 1.0
 BACKLOG = 2000  # messages in one fetch
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Stage:
         self._stopping = self._aborted = False
         self.behind = False  # whether reviews come faster than they are scored
         self.finished = False
-        metrics.SINCE_TURN.set_function(self._health.age)
+        metrics.LOOP_AGE.set_function(self._health.age)
 
     def run(self) -> None:
         """Until `stop`. After an exception, the next worker reads again what was in hand."""
@@ -57,7 +57,8 @@ class Stage:
                     batch = self._consumer.as_batch(messages)
                     self._handle(batch, messages)
                 self._consumer.done(batch)
-            if time.monotonic() - self._committed > (IN_A_FLOW if messages else IN_A_LULL):
+            interval = COMMIT_WHEN_BUSY if messages else COMMIT_WHEN_IDLE
+            if time.monotonic() - self._committed > interval:
                 self._commit()
         self._commit()
         self._consumer.leave()

@@ -16,7 +16,7 @@ from stream_app.scoring import metrics
 from stream_app.scoring.records import OutgoingRecord
 
 OVERHEAD = 200  # bytes around a record that is alone in its batch, at most
-COMMIT_PATIENCE = 2 * TIMEOUT + 5  # seconds
+COMMIT_TIMEOUT = 2 * TIMEOUT + 5  # seconds
 MOST_QUEUED = 10_000  # records
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class TransactionalProducer:
                 # librdkafka can ignore its own timeout, and wait for ever for a group coordinator
                 # that has left. Such a call is left behind, and the next producer fences it.
                 call = self._thread.submit(_commit, self._producer, offsets, membership)
-                call.result(COMMIT_PATIENCE)
+                call.result(COMMIT_TIMEOUT)
                 return True
         except KafkaException as error:
             self._errors.append(error.args[0])

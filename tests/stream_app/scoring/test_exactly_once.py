@@ -43,7 +43,7 @@ def test_a_commit_that_hangs_is_given_up_and_fenced(kafka_stream, monkeypatch):
         fenced.set()
 
     monkeypatch.setattr(transaction, "_commit", hang)
-    monkeypatch.setattr(transaction, "COMMIT_PATIENCE", 0.5)
+    monkeypatch.setattr(transaction, "COMMIT_TIMEOUT", 0.5)
     producer.deliver([OutgoingRecord(topic, b"too late")])
     assert not producer.commit([], None)
     woken.set()
