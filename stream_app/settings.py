@@ -95,9 +95,7 @@ class Settings:
 
     web_host: str = setting("127.0.0.1", "Address of the web server.")
     web_port: Port = setting(6066, "Port of the web server.")
-    web_token: str | None = setting(
-        None, "Token for the inbox and the API, off loopback.", secret=True
-    )
+    web_token: str | None = setting(None, "Token for the inbox and the API.", secret=True)
     database: str | None = setting(
         None, "Keep the inbox here: a SQLite file, or a postgresql:// URL.", secret=True
     )
