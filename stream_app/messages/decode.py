@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 import numpy as np
 
+from fervor.errors import FervorError
 from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.messages.envelopes import unwrapped
@@ -48,8 +49,13 @@ class Decoder:
         self._times = TimeReader()
         self._registry = None
         if settings.schema_registry_url:
-            from stream_app.messages.registry import Registry  # needs an extra
-
+            try:
+                from stream_app.messages.registry import Registry
+            except ImportError:
+                raise FervorError(
+                    "schema_registry_url needs the `registry` extra. In a clone of Fervor, run "
+                    "`uv sync --extra registry` or `pip install '.[registry]'`."
+                ) from None
             self._registry = Registry(settings)
 
     def decode(self, values: Sequence[bytes | None], timestamps: Any = None) -> Decoded:

@@ -2,12 +2,14 @@ import codecs
 import gc
 import json
 import math
+import sys
 
 import msgspec
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from fervor.errors import FervorError
 from fervor.files.dates import parse_time
 from fervor.review import Review
 from stream_app.messages.decode import Decoder
@@ -244,3 +246,9 @@ def test_both_ways_of_reading_agree_wherever_the_fields_lie(document, text, bran
 @given(st.sampled_from([b"", b"{", b"[", b'{"text": "', CONFLUENT]), st.binary())
 def test_any_bytes_are_a_review_or_a_rejection(start, rest):
     assert isinstance(decode(start + rest), Review | Rejection | None)
+
+
+def test_a_registry_without_its_extra_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stream_app.messages.registry", None)
+    with pytest.raises(FervorError, match="--extra registry"):
+        Decoder(Settings(schema_registry_url="http://127.0.0.1:1"))
