@@ -16,7 +16,8 @@ from fervor.files.values import parse_rating
 
 SAMPLE = 200
 NO_VALUE = {"", "-", "n/a", "na", "nan", "nat", "null", "none"}
-LINK_OR_NUMBER = re.compile(r"https?://\S+|-?\d[\d.,:/TZ+ -]*")
+NUMBER = re.compile(r"-?\d[\d.,:/TZ+ -]*")  # or a date
+LINK_OR_NUMBER = re.compile(rf"https?://\S+|{NUMBER.pattern}")
 RAW_JSON = re.compile(r"\[?\s*\{\s*[\"']")
 SPREADSHEET_DAY = re.compile(r"[2-7]\d{4}(?:\.\d+)?")  # days since 1900: 1954 to 2119
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|\S+")  # some scripts have no spaces

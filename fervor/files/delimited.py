@@ -82,9 +82,7 @@ def read_delimited(
     head: bytes, blocks: Iterator[bytes], separator: str, layout: Layout, tell: Tell
 ) -> Iterator[Table]:
     first = _first_rows(head, separator)
-    header = find_header([row for row, _ in first] or [[""]], layout)
-    if header.above:
-        tell(f"Skipped {header.above} row(s) above the header.")
+    header = find_header([row for row, _ in first] or [[""]], layout, tell)
     body = head[first[header.start - 1][1] :] if header.start else head
     yield from parse_blocks(chain([body], blocks), Parser(separator, header.names, tell).parse)
 

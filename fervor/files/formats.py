@@ -21,6 +21,7 @@ from fervor.files.workbook import read_workbook
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{"\]])')
+CODE_FENCE = re.compile(rb"\s*```\w* *\r?\n(.*\n)```\s*", re.DOTALL)  # as pasted from a chat
 MARKUP = re.compile(rb"\s*(?:<\?xml|<!doctype|<html|%PDF-|\{\\rtf)", re.IGNORECASE)
 
 
@@ -46,6 +47,7 @@ def read_tables(file: io.BufferedReader, name: str, layout: Layout, tell: Tell) 
         return only_reviews(read_workbook(_seekable(file), layout, tell), tell)
     blocks = utf8_blocks(file, layout, tell)
     head = next(blocks, b"")
+    head = fenced[1] if (fenced := CODE_FENCE.fullmatch(head)) else head
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if not head.strip():
         return iter(())

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fervor.errors import FervorError
-from fervor.files.columns import options_by_content, words
+from fervor.files.columns import NUMBER, options_by_content, words
 from fervor.files.dates import parse_time
-from fervor.files.layout import ROLES, Layout
+from fervor.files.layout import ROLES, Layout, Tell
 from fervor.files.names import is_usual
 from fervor.files.table import from_rows
 from fervor.files.values import parse_rating
@@ -17,7 +17,6 @@ Rows = Sequence[Sequence[str]]
 
 class Header(NamedTuple):
     names: list[str]
-    above: int  # rows with something in them, such as a title
     start: int  # the index of the first review's row
 
 
@@ -43,16 +42,16 @@ def named_header(rows: Rows, layout: Layout) -> tuple[tuple[int, int], int | Non
     return best, index
 
 
-def find_header(rows: Rows, layout: Layout) -> Header:
+def find_header(rows: Rows, layout: Layout, tell: Tell) -> Header:
     """`rows` are the first of the table."""
     width = max(map(len, rows))
     numbers = [str(column + 1) for column in range(width)]
     if layout.no_header:
-        return Header(numbers if width > 1 else ["text"], 0, 0)
+        return Header(numbers if width > 1 else ["text"], 0)
     (_, cells), index = named_header(rows, layout)
     widest = max(map(filled, rows))
     if index is None and width == 1:
-        return Header(["text"], 0, 0)
+        return Header(["text"], 0)
     # A lone "Reviews" at the top left of a table is its title.
     if index is None or (cells == 1 < widest and rows[index][0].strip()):
         index = next(i for i, row in enumerate(rows) if filled(row) >= min(widest, 2))
@@ -60,7 +59,11 @@ def find_header(rows: Rows, layout: Layout) -> Header:
             guesses = options_by_content(from_rows(rows[index:], numbers))
             options = layout.spell(no_header=True, **guesses)
             raise FervorError(f"The first row is a review, not a header. Read it with: {options}")
-    return Header(_distinct(rows[index]), sum(map(any, rows[:index])), index + 1)
+    if above := sum(map(any, rows[:index])):
+        tell(f"Skipped {above} row(s) above the header.")
+    if has_units := _has_units(rows[index:], layout):
+        tell("Skipped the row of units under the header.")
+    return Header(_distinct(rows[index]), index + 1 + has_units)
 
 
 def _names(cell: str, role: str, layout: Layout) -> bool:
@@ -74,10 +77,27 @@ def _in_body(rows: Rows, index: int, layout: Layout) -> bool:
     above = [other for other in rows[:index] if filled(other) >= max(filled(row), 2)]
     if not above:
         return False
-    below = [[r[i] for r in rows[index + 1 :] if i < len(r)] for i in range(len(row))]
-    prose = max(range(len(row)), key=lambda i: words(below[i]))
+    prose = max(range(len(row)), key=lambda i: words(_column(rows[index + 1 :], i)))
     named = any(_names(row[prose], role, layout) for role in ("text", "title"))
     return not named or any(words(list(other[prose : prose + 1])) > 2 for other in above[1:])
+
+
+def _has_units(rows: Rows, layout: Layout) -> bool:
+    """Whether the row under the header has only such as "stars" or "(1-5)", over numbers."""
+    if len(rows) < 3 or _data(rows[1]) or any(map(parse_rating, rows[1])):
+        return False
+    named = enumerate(zip(rows[0], rows[1], strict=False))
+    below = {name: _column(rows[2:], i) for i, (name, cell) in named if cell.strip()}
+    return 0 < len(below) < len(rows[0]) and all(
+        any(cells)
+        and all(map(NUMBER.fullmatch, filter(None, cells)))
+        and not _names(name, "text", layout)
+        for name, cells in below.items()
+    )
+
+
+def _column(rows: Rows, index: int) -> list[str]:
+    return [row[index] for row in rows if index < len(row)]
 
 
 def _data(row: Sequence[str]) -> bool:

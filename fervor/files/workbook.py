@@ -7,7 +7,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from fervor.errors import FervorError
 from fervor.files.header import LOOK, filled, find_header, named_header
-from fervor.files.layout import Layout, Tell
+from fervor.files.layout import Layout, Tell, tell_nobody
 from fervor.files.names import is_usual
 from fervor.files.table import ROWS, Table, cell, from_rows
 
@@ -24,7 +24,7 @@ def read_workbook(file: BinaryIO, layout: Layout, tell: Tell) -> Iterator[Table]
         return
     named = {name: named_header(top, layout) for name, top in tops.items()}
     best = max(tops, key=lambda name: (named[name][0], len(sheets[name])))
-    names = _folded(find_header(tops[best], layout).names)
+    names = _folded(find_header(tops[best], layout, tell_nobody).names)
     for name, top in tops.items():
         (roles, _), index = named[name]
         shared = names & _folded(next(filter(filled, top)) if index is None else top[index])
@@ -35,9 +35,7 @@ def read_workbook(file: BinaryIO, layout: Layout, tell: Tell) -> Iterator[Table]
         if name != best and not alike and shared != names:
             tell(f"Skipped the sheet {name!r}. To read it, give {layout.spell(sheet=name)}.")
             continue
-        header = find_header(top, layout)
-        if header.above:
-            tell(f"Skipped {header.above} row(s) above the header.")
+        header = find_header(top, layout, tell)
         for start in range(header.start, max(len(sheets[name]), header.start + 1), ROWS):
             yield from_rows(sheets[name][start : start + ROWS], header.names)
 

@@ -40,6 +40,16 @@ def test_a_review_is_no_totals_row(read, content):
     assert len(read(content)) == 2
 
 
+@pytest.mark.parametrize("first", ["1,,", ",,4", ",,★★", "A7,Bad,", ",👍,"])
+def test_a_first_review_with_gaps_is_no_row_of_units(read, first):
+    assert len(read(f"{HEADER}{first}\n{ROWS}")) == 3
+
+
+@pytest.mark.parametrize("content", ["Said\nAwful\n10/10\n", "id,text\n,Awful\n2,10/10\n"])
+def test_a_review_above_one_of_figures_is_no_row_of_units(texts, content):
+    assert texts(content)[-2:] == ["Awful", "10/10"]
+
+
 def test_a_sum_with_no_label_costs_no_rating(read):
     assert [review.rating for review in read(HEADER + ROWS + ",,6\n")] == [1, 5, None]
 

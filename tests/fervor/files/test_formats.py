@@ -53,6 +53,7 @@ FORMS = {
     "json lines, nested": lines({"payload": record} for record in RECORDS),
     "json lines, with NaN": lines(RECORDS).replace("null", "NaN"),
     "array": json.dumps(RECORDS, indent=2),
+    "array, in a code fence": f"```json\n{json.dumps(RECORDS, indent=2)}\n```",
     "objects in a row": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "api answer": json.dumps(
         {"title": "Kettle", "tags": [{"a": 1}] * 3, "x": {"reviews": RECORDS}}
@@ -65,6 +66,7 @@ FORMS = {
     "parquet, nested": parquet([{"review": record, "tags": ["a"]} for record in RECORDS]),
     "xlsx": workbook(Sheet1=ROWS),
     "xlsx, a title": workbook(Sheet1=[["Reviews"], [], *([None, *row] for row in ROWS)]),
+    "xlsx, a row of units": workbook(Sheet1=[ROWS[0], [None, None, "1-5"], *ROWS[1:]]),
     "xlsx, a later sheet": workbook(About=[["Made by us"]] * 9, Empty=[], Data=ROWS),
     "xlsx, a sheet a month": workbook(May=ROWS[:2], June=[ROWS[0], [], ROWS[2]]),
 }
