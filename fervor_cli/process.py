@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -97,12 +97,12 @@ class WorkerProcess:
 
 
 @contextlib.contextmanager
-def frozen(workers: Sequence[WorkerProcess]) -> Iterator[None]:
-    """Holds the workers still, as a paused machine would."""
-    for worker in workers:
-        worker.process.send_signal(signal.SIGSTOP)
+def frozen(servers: Sequence[Any]) -> Iterator[None]:
+    """Holds workers or brokers still, as a paused machine would. Each has a `process`."""
+    for server in servers:
+        server.process.send_signal(signal.SIGSTOP)
     try:
         yield
     finally:
-        for worker in workers:
-            worker.process.send_signal(signal.SIGCONT)
+        for server in servers:
+            server.process.send_signal(signal.SIGCONT)

@@ -10,10 +10,10 @@ from fervor.classifier import Classifier
 from fervor.errors import FervorError
 from fervor.files.batches import read_batches
 from fervor.files.layout import Layout
+from fervor.files.overlap import without_overlap
 from fervor.files.table import to_list
 from fervor.labels import THEMES
 from fervor.report.files import Collector, days_of
-from fervor.report.overlap import without_overlap
 from fervor.report.summary import Report, summarise
 from fervor.scored import score_reviews
 from fervor.scores import Scores

@@ -1,6 +1,7 @@
 """Reading reviews from files as people save them.
 
-Bytes become text (`stream`), text becomes tables (`formats`), columns get their roles
-(`columns`), and cells become ratings and times (`values`, `dates`, `conventions`).
-`batches` streams the reviews of some files, and `reader` reads them whole.
+    folders -> stream -> formats (delimited, workbook, records, parquet) -> cells -> fields
+
+`columns` and `names` give each column its role. `scales` and `times` read whole columns, and
+`values` and `dates` single cells. `batches` streams the reviews, and `reader` reads them whole.
 """

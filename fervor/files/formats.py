@@ -13,10 +13,10 @@ from fervor.errors import FervorError
 from fervor.files.body import only_reviews
 from fervor.files.delimited import find_separator, read_delimited
 from fervor.files.layout import Layout, Tell, tell_nobody
-from fervor.files.nesting import reviews_inside
-from fervor.files.records import Records, read_json, records
-from fervor.files.stream import BLOCK, end_of_lines, open_bytes, parse_blocks, utf8_blocks
-from fervor.files.table import ROWS, Table, as_strings, strings
+from fervor.files.parquet import read_parquet
+from fervor.files.records import Records, read_json
+from fervor.files.stream import end_of_lines, open_bytes, parse_blocks, utf8_blocks
+from fervor.files.table import Table, strings
 from fervor.files.workbook import read_workbook
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -42,7 +42,7 @@ def column_names(path: Path, layout: Layout) -> Iterator[str]:
 
 def read_tables(file: io.BufferedReader, name: str, layout: Layout, tell: Tell) -> Iterator[Table]:
     if file.peek().startswith(b"PAR1"):
-        return _read_parquet(_seekable(file))
+        return read_parquet(_seekable(file))
     if file.peek().startswith(WORKBOOK):
         return only_reviews(read_workbook(_seekable(file), layout, tell), tell)
     blocks = utf8_blocks(file, layout, tell)
@@ -68,35 +68,3 @@ def _parse_lines(data: bytes, _last: bool) -> tuple[Table, int]:
     end = end_of_lines(data)
     lines = [line.decode(errors="replace") for line in data[:end].splitlines()]
     return pa.record_batch([strings(lines)], ["text"]), end
-
-
-class ParquetBatch:
-    """A table that converts only the columns that are asked for."""
-
-    def __init__(self, batch: pa.RecordBatch) -> None:
-        self.typed = pa.table(batch)
-        while any(pa.types.is_struct(field.type) for field in self.typed.schema):
-            self.typed = self.typed.flatten()
-        self.column_names = self.typed.column_names
-
-    def __len__(self) -> int:
-        return len(self.typed)
-
-    def __getitem__(self, name: str) -> pa.Array:
-        return as_strings(self.typed[self.column_names.index(name)].combine_chunks())
-
-
-def _read_parquet(file: BinaryIO) -> Iterator[Table]:
-    from pyarrow.parquet import ParquetFile  # slow to import
-
-    try:
-        # Read ahead, Arrow would keep every row group that it has read.
-        parquet = ParquetFile(file, pre_buffer=False, buffer_size=BLOCK)
-        for batch in parquet.iter_batches(ROWS, use_threads=False):
-            nested = any(pa.types.is_nested(field.type) for field in batch.schema)
-            if nested and any(map(reviews_inside, batch[:20].to_pylist())):
-                yield from records(batch.to_pylist())
-            else:
-                yield ParquetBatch(batch)
-    except pa.ArrowException as error:
-        raise FervorError(f"The Parquet data is damaged ({error}). Fetch it again.") from None

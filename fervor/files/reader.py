@@ -2,19 +2,21 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import groupby, repeat
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import xxhash
 
-from fervor.files.batches import ReviewBatch, about, rating_cells, read_batches
+from fervor.files.batches import about, read_batches
 from fervor.files.cells import read_cells
 from fervor.files.columns import no_column
-from fervor.files.conventions import find_scale
+from fervor.files.fields import as_reviews
 from fervor.files.folders import Paths
 from fervor.files.layout import Layout, Tell, tell_nobody
+from fervor.files.overlap import without_overlap
+from fervor.files.scales import find_scale
 from fervor.files.stream import open_bytes
 from fervor.files.table import to_list
 from fervor.files.values import stars
@@ -31,9 +33,9 @@ class Rated:
     scale: int
 
 
-def read_rated(path: str | Path, layout: Layout = AS_FOUND, tell: Tell | None = None) -> Rated:
+def read_rated(path: str | Path, layout: Layout = AS_FOUND, tell: Tell = tell_nobody) -> Rated:
     """The reviews of one file that have a rating. Mixed scales are folded to five stars."""
-    with about(Path(path), tell or tell_nobody) as say, open_bytes(path) as file:
+    with about(Path(path), tell) as say, open_bytes(path) as file:
         parts = list(read_cells(file, Path(path), layout, say))
         if parts and not any("rating" in cells.columns for cells in parts):
             raise no_column("rating", parts[0].table, layout)
@@ -41,7 +43,7 @@ def read_rated(path: str | Path, layout: Layout = AS_FOUND, tell: Tell | None = 
             [cell for cells in parts for cell in to_list(cells[role])]
             for role in ("text", "title", "rating")
         )
-        found = find_scale(rating_cells(parts), layout, say)
+        found = find_scale(parts, layout, say)
         ratings = {cell: found.read(cell) for cell in set(written)}
         rated = {row: rating for row, cell in enumerate(written) if (rating := ratings[cell])}
         if len(rated) < len(written):
@@ -65,19 +67,8 @@ def read_reviews(paths: Paths, layout: Layout = AS_FOUND, tell: Tell = tell_nobo
 
     Where exports overlap, a review with an id or a time is taken once.
     """
-    batches = read_batches(paths, layout, tell, needs_times=True)
-    files = [
-        [review for batch in of_file for review in _reviews(batch)]
-        for _, of_file in groupby(batches, lambda batch: batch.path)
-    ]
-    reviews = files[0]
-    if len(files) > 1:
-        by_id = {
-            id: r for file in files for id, r in zip(stable_ids(file), file, strict=True) if id
-        }
-        reviews = [*by_id.values(), *(r for file in files for r in file if not (r.id or r.time))]
-        if copies := sum(map(len, files)) - len(reviews):
-            tell(f"Left out {copies:,} review(s) that an earlier file also has.")
+    batches = without_overlap(read_batches(paths, layout, tell, needs_times=True), tell)
+    reviews = chain.from_iterable(map(as_reviews, batches))
     return sorted(reviews, key=lambda review: review.time or "~")  # all are in UTC
 
 
@@ -95,8 +86,3 @@ def stable_ids(reviews: list[Review]) -> list[str | None]:
         seen[key] += 1
         ids.append(f"{key}-{seen[key]}" if r.id or r.time else None)
     return ids
-
-
-def _reviews(batch: ReviewBatch) -> list[Review]:
-    fields = batch.fields()
-    return list(map(Review, *(fields.get(name, repeat(None)) for name in Review.__struct_fields__)))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import msgspec
@@ -33,7 +33,7 @@ class Records:
         return len(self.rows)
 
     def __getitem__(self, name: str) -> pa.Array:
-        return strings([row.get(name) for row in self.rows])
+        return strings(list(map(dict.get, self.rows, repeat(name))))
 
 
 def read_json(head: bytes, blocks: Iterator[bytes]) -> Iterator[Table]:

@@ -7,6 +7,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -48,9 +49,8 @@ def utf8_blocks(file: io.BufferedReader, layout: Layout, tell: Tell) -> Iterator
         "".encode(encoding)
     except LookupError:
         raise FervorError(f"{encoding!r} is no encoding. Try utf-8, utf-16 or cp1252.") from None
-    decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
-    yield decoder.decode(block).removeprefix("\ufeff").encode()
-    yield from (decoder.decode(block).encode() for block in blocks)
+    for text in codecs.iterdecode(chain([block], blocks), encoding, "replace"):
+        yield text.removeprefix("\ufeff").encode()
 
 
 def _blocks(file: io.BufferedReader) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fervor.classifier import Classifier
-from fervor.files.conventions import iso_times
+from fervor.files.fields import as_reviews
 from fervor.labels import LABELS, THEMES, UNSCORED, URGENT_MASK, tag_mask
 from fervor.report.counts import ALL, UNDATED, DailyCounts
 from fervor.report.quotes import Quote
@@ -113,11 +113,8 @@ class Collector:
         return self._spool.read(size)
 
     def _review(self, row: int, at: int, size: int, schema: pa.Schema) -> Review:
-        batch = pa.ipc.read_record_batch(pa.py_buffer(self._read(at, size)), schema).slice(row, 1)
-        columns = dict(zip(batch.column_names, batch.columns, strict=True))
-        if "time" in columns:
-            columns["time"] = iso_times(columns["time"])
-        return Review(**{name: column[0].as_py() for name, column in columns.items()})
+        batch = pa.ipc.read_record_batch(pa.py_buffer(self._read(at, size)), schema)
+        return as_reviews(batch.slice(row, 1))[0]
 
     def _quote(self, reviews: list[Review], is_urgent: bool) -> Iterator[Quote]:
         for review in reviews:

@@ -10,7 +10,7 @@ from pyarrow.parquet import ParquetWriter
 
 from fervor.arrow import RESULT_SCHEMA
 from fervor.files.batches import ReviewBatch
-from fervor.files.conventions import TIME
+from fervor.files.times import TIME
 from fervor.scored import Scored
 
 ROW_GROUP = 8 << 20  # bytes in memory

@@ -47,6 +47,12 @@ def test_overlapping_exports_give_each_review_once_and_one_id(save):
     assert texts == ["Bad", "Awful", "Awful", "Good", "Fine", "Fine"]
 
 
+def test_a_later_export_may_have_more_equal_reviews_of_a_day(save, monkeypatch):
+    monkeypatch.setattr(stream, "BLOCK", 50)
+    paths = [save("text,date\n" + "Great,2024-03-01\n" * n, f"{n}.csv") for n in (5, 9, 7)]
+    assert len(read_reviews(paths)) == 9
+
+
 def test_the_last_rows_can_settle_the_first(save, monkeypatch):
     monkeypatch.setattr(stream, "BLOCK", 200)
     rows = "Bad,2,01/02/2024\n" * 100 + "Good,8,25/02/2024\nBest,10,26/02/2024\n"

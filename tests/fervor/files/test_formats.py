@@ -86,6 +86,19 @@ def test_native_dates_are_times(read):
         assert read(content)[0].time == "2024-03-05T10:30:00+00:00"
 
 
+@pytest.mark.parametrize("shape", ["flat", "beside a list", "in a list"])
+def test_parquet_may_have_times_in_nanoseconds(read, shape):
+    times = pa.array([1_709_634_600_000_001_999], pa.timestamp("ns", "Europe/Berlin"))
+    columns = {"text": ["Good"], "date": times}
+    if shape == "beside a list":
+        columns["tags"] = [["a"]]
+    elif shape == "in a list":
+        rows = pa.record_batch(columns).to_struct_array()
+        columns = {"reviews": pa.ListArray.from_arrays([0, 1], rows)}
+    pq.write_table(pa.table(columns), file := io.BytesIO())
+    assert read(file.getvalue()) == [Review("Good", time="2024-03-05T10:30:00.000001+00:00")]
+
+
 def test_another_sheet_is_told_of_and_can_be_chosen(texts, told):
     content = workbook(Ours=ROWS, Theirs=[["Comment"], ["Fine"]])
     assert texts(content) == ["Awful 😡", ""]

@@ -15,13 +15,20 @@ _IDENTITY = ("id", "time", "brand", "title", "text")
 
 
 def without_overlap(batches: Iterable[ReviewBatch], tell: Tell) -> Iterator[pa.RecordBatch]:
-    """Only a review with an id or a time can be known again. Each takes 8 bytes of memory."""
+    """Only a review with an id or a time can be known again. Each takes 8 bytes of memory.
+
+    Two people may write the same words on one day, so each earlier review cancels only one.
+    """
     earlier, copies = np.empty(0, np.int64), 0
     for _, of_file in groupby(batches, lambda batch: batch.path):
-        own = []
+        own, met = [], np.zeros(len(earlier), np.int32)
         for batch in of_file:
             hashes, has_identity = _hashes(batch.reviews)
-            is_new = earlier.searchsorted(hashes) == earlier.searchsorted(hashes, "right")
+            first, stop = earlier.searchsorted(hashes), earlier.searchsorted(hashes, "right")
+            is_new = first == stop
+            for row in np.flatnonzero(~is_new):
+                met[first[row]] += 1
+                is_new[row] = met[first[row]] > stop[row] - first[row]
             own.append(hashes[is_new & has_identity])
             copies += int(np.sum(~is_new))
             yield batch.reviews if is_new.all() else batch.reviews.filter(is_new)
