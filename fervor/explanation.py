@@ -6,7 +6,7 @@ import msgspec
 
 
 class Phrase(msgspec.Struct, gc=False):
-    """`text` is `field[start:end]`, in characters. `weight` is its part of the logit."""
+    """`text` is `field[start:end]`, in characters. `weight` is how far it leans to the end."""
 
     text: str
     start: int
@@ -33,7 +33,7 @@ class Features(msgspec.Struct, gc=False):
 
 
 class Explanation(msgspec.Struct, gc=False):
-    """`evidence` is for the end with the higher probability, heaviest phrase first."""
+    """`evidence` is for the label, or for `neither` the likelier end, heaviest phrase first."""
 
     evidence: list[Phrase]
     features: Features

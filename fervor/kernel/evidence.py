@@ -4,7 +4,7 @@ import numpy as np
 from numba import float32, int32
 
 from fervor.kernel.jit import step, subroutine
-from fervor.kernel.lanes import full, load, total
+from fervor.kernel.lanes import load, total
 from fervor.kernel.outputs import PHRASES
 from fervor.kernel.scan import NUMBER, PAUSE, WORD
 from fervor.kernel.tables import CLASSES, NEGATIONS, NGRAM, ROW, Tables
@@ -17,20 +17,18 @@ _BARRED = np.float32(-1e9)
 
 
 @step
-def weigh_tokens(
-    tables: Tables,
-    text: Text,
-    factors: np.ndarray,
-    contributions: np.ndarray,
-) -> None:
-    """Each token's share of an end's log-odds. The two words of a pair take half each."""
-    of_row, after = load(factors, 0, ROW), float32(0)
-    halves = load(factors, NGRAM, 2) * full(float32(0.5), 2)
-    for at in range(len(text.ids) - 1, -1, -1):
-        before = total(load(tables.ngram_weights, 2 * text.pairs[at], 2) * halves)
-        own = total(load(tables.rows, text.ids[at] * ROW, ROW) * of_row)
-        contributions[at] = own + before + after + _BARRED * float32(text.shapes[at] & PAUSE)
-        after = before
+def contribution(tables: Tables, text: Text, factors: np.ndarray, at: int) -> float:
+    """A token's share of an end's log-odds. The two words of a pair take half each."""
+    pairs = load(tables.ngram_weights, 2 * text.pairs[at], 2)
+    pairs = pairs + load(tables.ngram_weights, 2 * _next_pair(text, at), 2)
+    own = total(load(tables.rows, text.ids[at] * ROW, ROW) * load(factors, 0, ROW))
+    halves = total(pairs * load(factors, NGRAM, 2)) * float32(0.5)
+    return own + halves + _BARRED * float32(text.shapes[at] & PAUSE)
+
+
+@step
+def _next_pair(text: Text, at: int) -> int:
+    return text.pairs[at + 1] if at + 1 < len(text.ids) else 0
 
 
 @step
@@ -50,6 +48,7 @@ def write_phrases(
         if contributions[at] > 0 and _in_opinion(tables, text, at):
             opinions_only = True
             break
+    peak_of_first = least
     for phrase in range(PHRASES):
         peak, most = 0, least
         for at in range(len(text.ids)):
@@ -64,36 +63,40 @@ def write_phrases(
             weight += contributions[at]
             contributions[at] = _BARRED
         slot = _make_room(explanation, phrase, weight)
+        if not slot:
+            peak_of_first = most
         start = characters(data[: text.starts[first]])
         length = characters(data[text.starts[first] : text.ends[last]])
         explanation.starts[slot], explanation.ends[slot] = start, start + length
         explanation.weights[slot] = weight
+    # In "nobody loves it", the words' weights do not add up to the sense that the network read.
+    if explanation.weights[0] <= 0:
+        explanation.weights[0] = peak_of_first
 
 
 @step
-def has_opinion(tables: Tables, text: Text) -> bool:
-    """So that a model's prior, or what a text is merely about, cannot raise an alert.
+def has_evidence(tables: Tables, text: Text, factors: np.ndarray) -> bool:
+    """Whether a text gives an opinion, and has a word that leans toward the end of `factors`.
 
-    Nor can lone letters: French "n'" leans negative, but by itself it is an abbreviation.
+    So a model's prior, or what a text is merely about, cannot raise an alert. Nor can lone
+    letters: French "n'" leans negative, but by itself it is an abbreviation.
     """
-    found = more_than_letters = False
+    opinion = leans = more_than_letters = False
     for at in range(len(text.ids) if len(tables.opinions) else 0):
         shape = text.shapes[at]
         is_letter = shape & (WORD | NUMBER) == WORD and text.ends[at] - text.starts[at] == 1
         more_than_letters |= not (is_letter or shape & PAUSE)
-        found |= tables.opinions[text.ids[at]] or tables.opinions[text.pairs[at]]
-        if found and more_than_letters:
+        opinion |= tables.opinions[text.ids[at]] | tables.opinions[text.pairs[at]] != 0
+        leans |= contribution(tables, text, factors, at) > 0
+        if opinion & leans & more_than_letters:
             return True
     return not len(tables.opinions)
 
 
 @step
 def _in_opinion(tables: Tables, text: Text, at: int) -> bool:
-    following = text.pairs[at + 1] if at + 1 < len(text.ids) else 0
-    return (
-        tables.opinions[text.ids[at]] | tables.opinions[text.pairs[at]] | tables.opinions[following]
-        != 0
-    )
+    opinions = tables.opinions
+    return opinions[text.ids[at]] | opinions[text.pairs[at]] | opinions[_next_pair(text, at)] != 0
 
 
 @step

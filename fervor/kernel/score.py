@@ -12,7 +12,7 @@ import numpy as np
 from numba import float32, int32, typeof
 
 from fervor.kernel import outputs
-from fervor.kernel.evidence import characters, has_opinion, weigh_tokens, write_phrases
+from fervor.kernel.evidence import characters, contribution, has_evidence, write_phrases
 from fervor.kernel.jit import kernel_entry, step, subroutine
 from fervor.kernel.lanes import full, load, store
 from fervor.kernel.languages import Guesses, identify_languages, room_for_guesses
@@ -138,9 +138,9 @@ def score_batch(
                     continue
                 own = span(data)[span(offsets)[row] : span(offsets)[row + 1]]
                 result.language, hidden = language + 1, work.hidden[index * HIDDEN :]
-                end = _score(tables, own, text, hidden, work, result)
+                _score(tables, own, text, hidden, work, result)
                 if len(explanations):
-                    _explain(tables, own, text, work, end, span(explanations)[row])
+                    _explain(tables, own, text, work, span(explanations)[row])
                 if len(network_outputs):
                     store(span(network_outputs), row * HIDDEN, load(hidden, 0, HIDDEN))
         done += count
@@ -210,8 +210,8 @@ def _reason_against(text: Text, nativeness: int) -> int:
 @step
 def _score(
     tables: Tables, data: np.ndarray, text: Text, hidden: np.ndarray, work: Work, result: np.record
-) -> int:
-    """Write a text's result. Returns the end that evidence is for."""
+) -> None:
+    """Write a text's result, and the factors of the end that its evidence is for."""
     if len(tables.themes.rows):
         tag_text(tables, text, work.pooled, work.tag_answers, result)
     if result.tags & URGENT_MASK:
@@ -220,20 +220,22 @@ def _score(
     result.very_negative = 1 / (1 + np.exp(-negative))
     result.very_positive = 1 / (1 + np.exp(-positive))
     label = _label(tables, result)
-    if label != NEITHER and not has_opinion(tables, text):
-        label = NEITHER
+    if label != NEITHER:
+        write_factors(tables, work.sums, label, work.factors)
+        label = label if has_evidence(tables, text, work.factors) else NEITHER
+    if label == NEITHER:
+        likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE
+        write_factors(tables, work.sums, likelier, work.factors)
     result.label = label
-    likelier = VERY_POSITIVE if positive > negative else VERY_NEGATIVE
-    return likelier if label == NEITHER else label
 
 
 @step
 def _explain(
-    tables: Tables, data: np.ndarray, text: Text, work: Work, end: int, explanation: np.record
+    tables: Tables, data: np.ndarray, text: Text, work: Work, explanation: np.record
 ) -> None:
     contributions = work.contributions[: len(text.ids)]
-    write_factors(tables, work.sums, end, work.factors)
-    weigh_tokens(tables, text, work.factors, contributions)
+    for at in range(len(contributions)):
+        contributions[at] = contribution(tables, text, work.factors, at)
     write_phrases(tables, data, text, contributions, explanation)
     store(span(explanation.lexicon), 0, load(work.sums.lexicon, 0, LEXICON))
 

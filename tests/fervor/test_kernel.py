@@ -1,6 +1,6 @@
 """The kernel against scikit-learn and a few slow, obvious lines."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -87,3 +87,12 @@ def test_a_score_is_the_same_in_any_block_of_any_batch():
         text: model.score([text], explain=True).to_arrow().to_pylist()[0] for text in set(texts)
     }
     assert together == [alone[text] for text in texts]
+
+
+def test_every_alert_has_evidence():
+    negations, opinions = ["nobody", "never", "no", "cant", "this"], ["loves", "better", "manager"]
+    texts = list(map(" ".join, product([*negations, *opinions], repeat=3)))
+    scores = Classifier.load().score(texts, explain=True)
+    alerts = np.flatnonzero(scores.extreme)
+    assert len(alerts) > 30
+    assert [texts[row] for row in alerts if not scores.evidence([row])[0]] == []
