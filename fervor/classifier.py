@@ -15,7 +15,7 @@ from fervor.explanation import Explanation
 from fervor.kernel.outputs import EXPLANATION, RESULT
 from fervor.kernel.score import NO_EXPLANATIONS, bind
 from fervor.labels import ENDS
-from fervor.memory import laid_out, release_freed_memory
+from fervor.memory import laid_out
 from fervor.review import full_text
 from fervor.scores import Scores
 from fervor.texts import as_strings, as_texts
@@ -30,10 +30,13 @@ _TEXTS_AT_ONCE = 1024
 class Classifier:
     """Tells very negative and very positive reviews from the rest. Threads may share one."""
 
-    def __init__(self, bundle: Bundle | Model, version: str = "unsaved") -> None:
+    def __init__(
+        self, bundle: Bundle | Model, version: str = "unsaved", *, _consume: bool = False
+    ) -> None:
         bundle = Bundle.of(bundle)
-        for model in bundle.models.values():
-            for end, threshold in zip(ENDS, model.thresholds, strict=True):
+        self._thresholds = {name: model.thresholds for name, model in bundle.models.items()}
+        for thresholds in self._thresholds.values():
+            for end, threshold in zip(ENDS, thresholds, strict=True):
                 if not 0 <= threshold <= 1:
                     raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
         named = [None if language == UNDETERMINED else language for language in bundle.models]
@@ -42,8 +45,7 @@ class Classifier:
         self.outputs = bundle.first.outputs
         self.thresholds = bundle.first.thresholds
         self._language_names = (None, *named)
-        self._thresholds = {name: model.thresholds for name, model in bundle.models.items()}
-        self._tables = compile_tables(bundle)
+        self._tables = compile_tables(bundle, _consume)
         self._score_batch = bind(self._tables)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -66,11 +68,8 @@ class Classifier:
     ) -> "Classifier":
         """The model in a folder, or the bundled one, with its own thresholds or with these."""
         bundle, version = storage.load(path)
-        given = very_negative_threshold, very_positive_threshold
-        classifier = cls(_with_thresholds(bundle, given), version)
-        del bundle
-        release_freed_memory()
-        return classifier
+        bundle = _with_thresholds(bundle, (very_negative_threshold, very_positive_threshold))
+        return cls(bundle, version, _consume=True)
 
     def thresholds_for(self, language: str | None) -> tuple[float, float]:
         """`thresholds` are those of the first language. Each may have its own."""

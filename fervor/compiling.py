@@ -12,14 +12,19 @@ from fervor.kernel.themes import SUM_UNIT, TAG_LANES, THEME_CHANNELS
 from fervor.kernel.words import ID_BITS, UNKNOWN
 from fervor.labels import TAGS
 from fervor.low_rank import LowRank
-from fervor.memory import laid_out
+from fervor.memory import laid_out, release_freed_memory
 from fervor.review import MAX_CHARACTERS
 
 
-def compile_tables(bundle: Bundle) -> Compiled:
+def compile_tables(bundle: Bundle, consume: bool = False) -> Compiled:
+    """`consume` takes each model out of the bundle in turn, so that both are never held whole."""
     alphabet = np.array(bundle.first.extractor.vocabulary.alphabet, np.uint32)
-    identifier = laid_out(compile_identifier(bundle))
-    models = [laid_out(_of_model(model)) for model in bundle.models.values()]
+    identifier, models = laid_out(compile_identifier(bundle)), []
+    for language in list(bundle.models):
+        models.append(laid_out(_of_model(bundle.models[language])))
+        if consume:
+            del bundle.models[language]
+            release_freed_memory()
     return Compiled(alphabet, identifier, models, MAX_CHARACTERS)
 
 

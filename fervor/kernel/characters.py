@@ -16,6 +16,7 @@ _TAG_NAMES = (
     "pre s small span strike strong sub sup table tbody td th tr u ul"
 )
 _BLANK, _AMPERSAND, _HASH, _SLASH, _SEMICOLON, _OPEN, _EQUALS, _CLOSE, _BRACKET = b" &#/;<=>["
+_END_BRACKET, _ZERO, _NINE, _A, _X, _Z = b"]09axz"
 _LOWER = 0x20
 _LONGEST_TAG = 500  # bytes; one left open must not swallow the text after it
 
@@ -53,7 +54,7 @@ def _other_character(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[i
     elif code < SIZE and alphabet[code] & LEADS:
         if code != _BRACKET:
             code, after = _repaired(text, code, after)
-        elif text[after] == _BLANK and text[after + 1] == ord("]"):
+        elif text[after] == _BLANK and text[after + 1] == _END_BRACKET:
             code, after = UNTICKED, after + 2
     if code < SIZE:
         return int64(alphabet[code]), after
@@ -92,7 +93,7 @@ def _repaired(text: np.ndarray, lead: int, after: int) -> tuple[int, int]:
 def _entity(text: np.ndarray, at: int) -> tuple[int, int]:
     """The code point of `&amp;`, `&#39;` or `&#x27;` and its end; else the ampersand itself."""
     if text[at + 1] == _HASH:
-        base = 16 if text[at + 2] | _LOWER == ord("x") else 10
+        base = 16 if text[at + 2] | _LOWER == _X else 10
         code, end = 0, at + 2 + (base == 16)
         while _digit(text[end]) < base and end < at + 10:
             code, end = code * base + _digit(text[end]), end + 1
@@ -131,9 +132,9 @@ def _name(text: np.ndarray, at: int, case: int) -> tuple[int, int]:
 @step
 def _digit(byte: int) -> int:
     """A byte's value in base 36, or 36."""
-    if ord("0") <= byte <= ord("9"):
-        return byte - ord("0")
-    return (byte | _LOWER) - ord("a") + 10 if ord("a") <= byte | _LOWER <= ord("z") else 36
+    if _ZERO <= byte <= _NINE:
+        return byte - _ZERO
+    return (byte | _LOWER) - _A + 10 if _A <= byte | _LOWER <= _Z else 36
 
 
 @step

@@ -1,5 +1,6 @@
 """How the kernel is compiled, and where the machine code is kept between runs."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from fervor.kernel.compiler import OuterCompiler, inner
 
@@ -20,15 +23,22 @@ _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("fervor")) /
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
+class _Cache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all of its compiler, for 0.3 s and 60 MB. This needs none."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def entry(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls."""
+    compiled = numba.njit(**_OPTIONS, **options)(function)
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
-    try:
-        return numba.njit(cache=True, **_OPTIONS, **options)(function)
-    except RuntimeError:  # nowhere to write: compile in each process
-        return numba.njit(**_OPTIONS, **options)(function)
-    finally:
-        numba.config.CACHE_DIR = others
+    with contextlib.suppress(RuntimeError):  # nowhere to write: compile in each process
+        compiled._cache = _Cache(function)
+    numba.config.CACHE_DIR = others
+    return compiled
 
 
 def kernel_entry(function: Callable[..., Any]) -> Any:

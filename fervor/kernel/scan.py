@@ -21,6 +21,8 @@ from fervor.kernel.spans import span
 # A token's shape. The network reads the lowest two bits.
 UPPERCASE, ELONGATED, CAPITALISED, WORD, NUMBER, PAUSE, STOP = (1 << bit for bit in range(7))
 
+_BLANK, _EXCLAMATION, _QUESTION, _DOT, _ZERO, _NINE = b" !?.09"
+_CAPITAL_A, _CAPITAL_Z, _A, _Z = b"AZaz"
 _PADDING = 32
 _LONGEST_OPTION = 200  # bytes beside a tick box
 _ENDS_OPTION = np.array([byte in b"\n\r<[" for byte in range(256)])
@@ -68,7 +70,7 @@ def scan(data: np.ndarray, alphabet: np.ndarray, out: Scanned, count: int) -> in
             else:
                 at = _option_end(text, after, alphabet) if character == abc.UNTICKED else after
                 continue
-            following = after + (text[after] == ord(" "))
+            following = after + (text[after] == _BLANK)
         out.keys[count], out.accents[count], out.shapes[count] = key, accents, shape
         out.starts[count], out.ends[count] = at, after
         at, count = following, count + 1
@@ -82,11 +84,13 @@ def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int, int]:
     Most tokens are such words, and this has no branch that depends on a single letter.
     It gives what `_any_word` would, and then where to go on from.
     """
-    if not ord("a") <= text[start] | 0x20 <= ord("z"):  # told sooner than it would be below
+    if not _A <= text[start] | 0x20 <= _Z:  # told sooner than it would be below
         return uint64(0), 0, start, start
     raw, no_case = load(text, start, 16), full(uint8(0xDF), 16)
     upper = raw & no_case
-    letters = equal(upper, min(max(upper, full(uint8(ord("A")), 16)), full(uint8(ord("Z")), 16)))
+    letters = equal(
+        upper, min(max(upper, full(uint8(_CAPITAL_A), 16)), full(uint8(_CAPITAL_Z), 16))
+    )
     length = trailing_zeros(~letters)
     inside, end = letters & ~(letters + 1), start + length
     doubled = equal(upper, load(text, start + 1, 16) & no_case)
@@ -98,7 +102,7 @@ def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int, int]:
     key ^= (key ^ longer) & uint64(7 - length >> 63)
     capitals = equal(raw, upper) & inside
     shape = WORD | CAPITALISED * (capitals & 1) | UPPERCASE * ((capitals == inside) & (length > 1))
-    return key, shape, end, end + (equal(raw, full(uint8(ord(" ")), 16)) >> length & 1)
+    return key, shape, end, end + (equal(raw, full(uint8(_BLANK), 16)) >> length & 1)
 
 
 @step
@@ -144,7 +148,7 @@ def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int
 @step
 def _is_elision(text: np.ndarray, at: int, after: int, alphabet: np.ndarray) -> bool:
     """Whether an apostrophe only parts two words. It is then no token: "j'ai" reads as "j ai"."""
-    follows_letter = at > 0 and ord("a") <= text[at - 1] | 0x20 <= ord("z")
+    follows_letter = at > 0 and _A <= text[at - 1] | 0x20 <= _Z
     return follows_letter and character_at(text, after, alphabet)[0] & abc.ELIDES != 0
 
 
@@ -171,7 +175,7 @@ def _mark(text: np.ndarray, character: int, at: int, alphabet: np.ndarray) -> tu
     """Read an emoji, a syllable, or a run of one punctuation mark, which ends at `at` or later."""
     kind, code = character >> abc.KIND_SHIFT, character & abc.FOLDED
     repeated = False
-    while text[at] != ord(" "):
+    while text[at] != _BLANK:
         following, after = character_at(text, at, alphabet)
         if kind == abc.PUNCTUATION and following == character:
             repeated = True
@@ -181,10 +185,10 @@ def _mark(text: np.ndarray, character: int, at: int, alphabet: np.ndarray) -> tu
     key = _mix(uint64(1 + repeated), uint64(code) << uint64(8))
     if kind >= abc.SYMBOL:
         return key, WORD * (kind == abc.SYLLABLE), at
-    if code == ord("!") or code == ord("?"):
+    if (code == _EXCLAMATION) | (code == _QUESTION):
         return key, PAUSE | STOP | ELONGATED * repeated, at
-    decimal = ord("0") <= text[at] <= ord("9")
-    return key, PAUSE | STOP * (code == ord(".") and not decimal), at
+    decimal = _ZERO <= text[at] <= _NINE
+    return key, PAUSE | STOP * (code == _DOT and not decimal), at
 
 
 @step
