@@ -1,10 +1,8 @@
 """The one way from reviews to scores, whether they came in a message, a file or a request."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -35,12 +33,11 @@ class Row(msgspec.Struct, omit_defaults=True, gc=False):
     url: str | None = None
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(NamedTuple):
     scores: Scores
     explained: bool
 
-    @cached_property
+    @property
     def evidence(self) -> list[list[Phrase]] | None:
         """For each review, if it was asked for. Only one at either end has any."""
         if not self.explained:
@@ -49,11 +46,10 @@ class Scored:
         found = dict(zip(rows.tolist(), self.scores.evidence(rows), strict=True))
         return [found.get(row, []) for row in range(len(self.scores))]
 
-    def rows(self, fields: Mapping[str, Iterable[Any]]) -> list[Row]:
-        """`fields` has a column for `text`, and for any other field of `Review`."""
-        others = (fields.get(name, repeat(None)) for name in Review.__struct_fields__[1:])
+    def rows(self, texts: Iterable[str], *others: Iterable[Any]) -> list[Row]:
+        """`others` are the columns of `Review` after its text, in its order."""
         evidence = self.evidence or repeat(None)
-        return list(map(Row, fields["text"], *self.scores.as_lists(), evidence, *others))
+        return list(map(Row, texts, *self.scores.as_lists(), evidence, *others))
 
 
 def score_reviews(
@@ -64,6 +60,8 @@ def score_reviews(
 
 
 def score_rows(model: Classifier, reviews: Sequence[Review], *, explain: bool = False) -> list[Row]:
-    columns = zip(*map(msgspec.structs.astuple, reviews), strict=True)
-    fields = dict(zip(Review.__struct_fields__, columns, strict=False)) or {"text": ()}
-    return score_reviews(model, fields["text"], fields.get("title"), explain=explain).rows(fields)
+    if not reviews:
+        return []
+    texts, ids, titles, *others = zip(*map(msgspec.structs.astuple, reviews), strict=True)
+    scored = score_reviews(model, list(texts), titles, explain=explain)
+    return scored.rows(texts, ids, titles, *others)

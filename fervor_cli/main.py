@@ -53,8 +53,6 @@ EXTRAS = {
         "tokenizers",
         "wordfreq",
     },
-    "registry": {"attrs", "authlib", "cachetools", "confluent_kafka", "fastavro", "google"},
-    "spark": {"pyspark"},
 }
 
 

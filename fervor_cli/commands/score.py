@@ -1,6 +1,7 @@
 """`fervor score`: a file's reviews, scored with no broker."""
 
 import gc
+import sys
 from pathlib import Path
 
 import click
@@ -56,6 +57,10 @@ def command(
     if bool(files) == bool(texts):
         raise click.UsageError('Give either a FILE (- for standard input) or --text "...".')
     suffix = out.suffix[1:].lower() if out else ""
+    if not form and suffix not in (*FORMATS, "", "txt"):
+        raise click.UsageError(
+            f"Cannot write .{suffix}. End --out in .csv, .jsonl or .parquet, or give --format."
+        )
     form = form or (suffix if suffix in FORMATS else "table")
 
     # Imports and rows make millions of objects and next to no cycles: look for those rarely.
@@ -72,9 +77,19 @@ def command(
         if texts:
             output.write_texts(model, texts, form, explain or form == "table", file)
         else:
+            _import_arrow_alone()
             from fervor_cli.score.from_file import score_files
 
             counts = score_files(model, paths, layout, form, explain, file, tell)
             by_label = ", ".join(f"{count:,} {label}" for label, count in counts.items())
             tell(f"Scored {sum(counts.values()):,} review(s): {by_label}.")
     gc.freeze()  # nor on the way out
+
+
+def _import_arrow_alone() -> None:
+    """Arrow looks for pandas once, for its first array. Importing that would take 0.2 s."""
+    import pyarrow as pa
+
+    path, sys.path = sys.path, []
+    pa.array([])
+    sys.path = path

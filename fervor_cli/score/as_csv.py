@@ -41,7 +41,7 @@ class Csv:
                 phrases = [" | ".join(p.text for p in found) for found in scored.evidence or ()]
                 return _no_formula(strings(phrases))
             if name == "brand":
-                return _no_formula(batch.reviews[name])
+                return _no_formula(_column(batch.reviews, name))
             column = results[name].combine_chunks()
             if pa.types.is_list(column.type):
                 return pc.binary_join(column, " ")

@@ -27,10 +27,10 @@ def render(width: int | None, colour: bool, scored: Scored, fields: dict[str, li
     if width:
         rooms = [max(width - MARGIN + TAGS - len(names), 20) for names in tags]
         texts = [t if len(t) <= n else f"{t[: n - 1]}…" for t, n in zip(texts, rooms, strict=True)]
-    if scored.evidence:
+    if scored.explained:
         texts = [
             f"{text}  [{' | '.join(phrase.text for phrase in evidence)}]" if evidence else text
-            for text, evidence in zip(texts, scored.evidence, strict=True)
+            for text, evidence in zip(texts, scored.evidence or (), strict=True)
         ]
     columns = s.codes, s.very_negative, s.very_positive, s.reasons, s.languages
     lines = [

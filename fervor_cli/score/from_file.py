@@ -13,6 +13,7 @@ import numpy as np
 
 from fervor.classifier import Classifier
 from fervor.files.batches import ReviewBatch, about, read_batches
+from fervor.files.folders import partition_brand
 from fervor.files.formats import column_names
 from fervor.files.layout import ROLES, Layout, Tell, tell_nobody
 from fervor.files.table import to_list
@@ -53,7 +54,8 @@ def score_files(
         return writer.render(scored, batch), scored.scores.codes
 
     counts = np.zeros(len(LABELS), np.int64)
-    with output.writer(form, file, names, explain, bool(layout.brand)) as writer:
+    brand = bool(layout.brand) or any(map(partition_brand, paths))
+    with output.writer(form, file, names, explain, brand) as writer:
         for rows, codes in in_threads(work, batches):
             writer.write(rows)
             counts += np.bincount(codes, minlength=len(LABELS))

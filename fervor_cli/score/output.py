@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
@@ -13,6 +14,7 @@ import msgspec
 
 from fervor.classifier import Classifier
 from fervor.errors import FervorError
+from fervor.review import Review
 from fervor.scored import Scored, score_reviews
 from fervor_cli.score import as_table
 from fervor_cli.terminal import printable
@@ -105,7 +107,8 @@ def _lines(
 
 
 def _as_jsonl(scored: Scored, fields: Fields) -> bytes:
-    return msgspec.json.Encoder().encode_lines(scored.rows(fields))
+    others = (fields.get(name, repeat(None)) for name in Review.__struct_fields__[1:])
+    return msgspec.json.Encoder().encode_lines(scored.rows(fields["text"], *others))
 
 
 def _write_data(file: BinaryIO, rows: bytes) -> None:

@@ -211,3 +211,17 @@ def test_a_terminal_shows_progress_while_the_rows_go_elsewhere(save):
         lambda tty: subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=tty, env=env)
     )
     assert "━" in shown
+
+
+def test_a_name_that_promises_another_format_is_refused(tmp_path):
+    result = fervor("score", "--text", ANGRY, "--out", tmp_path / "scored.xlsx")
+    assert result.exit_code == 2
+    assert "Cannot write .xlsx" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_csv_keeps_the_brand_of_a_partition(save, tmp_path):
+    (tmp_path / "brand=Acme").mkdir()
+    save(["text"], [ANGRY], name="brand=Acme/part.csv")
+    save(["text"], [GLAD], name="loose.csv")
+    assert [row["brand"] for row in spreadsheet(tmp_path)] == ["Acme", ""]
