@@ -22,7 +22,7 @@ spacy_pipeline = click.option(
     "--spacy-pipeline",
     metavar="NAME",
     help="The name or path of the spaCy pipeline that tags adjectives and adverbs.  "
-    "[env var: FERVOR_SPACY_PIPELINE; default: en_core_web_sm]",
+    "[env var: FERVOR_SPACY_PIPELINE; default: the small one of the reviews' language]",
 )
 seed = click.option(
     "--seed",

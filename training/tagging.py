@@ -21,22 +21,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 DEFAULT_PIPELINE = "en_core_web_sm"
-_WITH_PIPELINES = (
-    "en",
-    "de",
-    "es",
-    "fr",
-    "it",
-    "pt",
-    "nl",
-    "ca",
-    "da",
-    "sv",
-    "nb",
-    "pl",
-    "ro",
-    "ru",
-)
+_WITH_PIPELINES = "en de es fr it pt nl ca da sv nb pl ro ru"
 _LEAST_STOP_WORDS = 33
 ADJECTIVE, ADVERB, UNTAGGED = "A", "R", "X"
 MAX_PASSAGES = 60_000
@@ -120,7 +105,7 @@ def _pipeline_for(commonest: list[str], pipeline: str | None) -> "Language | Non
         if _fits(str(nlp.lang), commonest):
             return nlp
         say(f"The reviews are not in the language of the spaCy pipeline ({nlp.lang}).")
-    language = next((code for code in _WITH_PIPELINES if _fits(code, commonest)), None)
+    language = next((code for code in _WITH_PIPELINES.split() if _fits(code, commonest)), None)
     if language is None:
         say(f"Give --spacy-pipeline one for the reviews' language, if there is one. {untagged}")
         return None
