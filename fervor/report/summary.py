@@ -103,7 +103,8 @@ def summarise(
         findings=_findings(changes, counts, quotes),
         urgent_count=urgent_count,
         urgent_lately=urgent_lately,
-        urgent=urgent,
+        # With four or five stars, the danger is seldom the brand's doing.
+        urgent=sorted(urgent, key=lambda quote: (quote.review.rating or 0) >= 4),
         brands=[_brand(counts, brand) for brand in largest[: None if every_brand else MOST_BRANDS]],
         brand_count=len(largest),
         trends=trends,

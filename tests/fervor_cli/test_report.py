@@ -132,3 +132,12 @@ def test_the_page_fits_a_phone_asks_for_nothing_and_is_accessible(report, review
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         found = Axe().run(page)
         assert not found.violations_count, found.generate_report()
+
+
+def test_an_urgent_review_with_five_stars_is_quoted_after_the_others(report):
+    rows = [
+        {"text": "We love it by the fire.", "rating": 5, "time": "2025-01-02"},
+        {"text": "It caught fire.", "rating": 1, "time": "2025-01-01"},
+    ]
+    text = report(rows)[1].text
+    assert text.index("It caught fire.") < text.index("We love it by the fire.")

@@ -20,14 +20,15 @@ function say(text, canUndo = false) {
 }
 
 // Resolves to the dialog's fields, or to null if it was cancelled.
-async function ask(dialog, heading, focused) {
+async function ask(dialog, heading, focused, suggested) {
   const form = dialog.querySelector("form");
   form.reset();
   form.author.value = localStorage.author ?? "";
   dialog.querySelector("h2").textContent = heading;
   dialog.returnValue = "";
   dialog.showModal();
-  form.querySelector(`[name=${focused}]`).focus();
+  if (suggested) form.verdict.value = suggested;
+  form.querySelector(`[name=${focused}]${suggested ? ":checked" : ""}`).focus();
   await new Promise((resolve) => (dialog.onclose = resolve));
   if (!dialog.returnValue) return null;
   localStorage.author = form.author.value;
@@ -60,7 +61,8 @@ async function handle(node, ids, focused, verdict) {
   let fields = {};
   if (focused || !localStorage.author) {
     marking.querySelector("fieldset").hidden = ids.length === 1 && node && !node.item.message.review;
-    fields = await ask(marking, `Handle ${plural(ids.length, "alert")}`, focused ?? "author");
+    const likeliest = node?.item.message.label === "neither" ? "very_negative" : "neither";
+    fields = await ask(marking, `Handle ${plural(ids.length, "alert")}`, focused ?? "author", focused === "verdict" && likeliest);
   }
   if (!fields) return;
   const change = { action: "handled", note: fields.note, verdict: fields.verdict || verdict };

@@ -21,7 +21,7 @@ export function card(item, isNew) {
   const { review } = message;
   const brand = review ? review.brand : message.brand;
   const kind = review ? (message.urgent?.length ? "urgent" : "") : "spike";
-  const label = review ? `${LABELS[message.label]} ${percent(message.probability)}` : spikeName(message);
+  const label = review ? `${LABELS[message.label]} ${percent(Math.min(message.probability, 0.99))}` : spikeName(message);
   const name = `${label}, ${brand || "no brand"}`;
   const node = html(
     "li",
@@ -42,10 +42,11 @@ export function card(item, isNew) {
       "div",
       { class: "bottom" },
       html("p", { class: "facts" }, ...(review ? alertFacts(item) : spikeFacts(message))),
+      review && button("erase", "Erase…", "quiet writes"),
       html(
         "p",
         { class: "actions writes" },
-        review && button("erase", "Erase…", "quiet"),
+        review && button("right", "Right label", "quiet if-open"),
         review && button("wrong", "Wrong label…", "quiet if-open"),
         button("note", "Note…", "quiet if-open"),
         button("handle", "Mark handled", "if-open"),
@@ -88,8 +89,10 @@ function alertBody({ message: { review, evidence, urgent_sentence, truncated, la
   const long = review.text.length > LONG || review.text.split("\n").length > 6;
   const said = { dir: "auto", lang: language ?? "" };
   const [spans, tone] = urgent_sentence && !long ? [[urgent_sentence], "sentence"] : [evidence, ""];
+  // Some sites make a title of the text's first words.
+  const titled = review.title && !(review.title.endsWith("…") && review.text.startsWith(review.title.slice(0, -1)));
   return [
-    review.title && html("h3", { class: tone, ...said }, ...highlighted(review.title, spans, "title")),
+    titled && html("h3", { class: tone, ...said }, ...highlighted(review.title, spans, "title")),
     urgent_sentence && long && html("blockquote", { class: "urgent", ...said }, urgent_sentence.text),
     html("p", { class: `text ${long ? "folded" : tone}`, ...said }, ...highlighted(review.text, spans)),
     long && button("unfold", "Show the whole review", "link"),
