@@ -88,8 +88,8 @@ def command(
 
     def from_nothing(corpus: "Corpus") -> "Model":
         module = importlib.import_module(f"training.recipes.{recipe}")
-        options = {"network": network} if recipe == "default" else {}
-        return module.train(corpus, seed=seed, spacy_pipeline=spacy_pipeline, **options)
+        extra = {"network": network} if recipe == "default" else {}
+        return module.train(corpus, seed=seed, spacy_pipeline=spacy_pipeline, **extra)
 
     storage.check_target(out)
     original, version = storage.load(start)

@@ -14,14 +14,14 @@ from sqlalchemy.dialects import postgresql, sqlite
 from fervor.errors import FervorError
 from stream_app.inbox.tables import state
 
-PATIENCE = 20  # seconds to wait for a lock
+LOCK_TIMEOUT = 20  # seconds to wait for a lock
 SQLITE_SESSION = (
     "PRAGMA journal_mode = WAL",  # readers and the writer do not wait for each other
     "PRAGMA secure_delete = ON",
     "PRAGMA cache_size = -4000",
 )
 POSTGRESQL_SESSION = (
-    f"SET idle_in_transaction_session_timeout = '{PATIENCE}s'",  # a frozen worker loses its lock
+    f"SET idle_in_transaction_session_timeout = '{LOCK_TIMEOUT}s'",  # frees a frozen worker's lock
     "SET plan_cache_mode = force_custom_plan",  # the best plan depends on the word searched for
     "SET random_page_cost = 1.1",  # as on solid-state disks
     "SET enable_mergejoin = off",  # it would read the words of alerts that a filter leaves out
@@ -109,7 +109,7 @@ def _sqlite(location: str | None) -> sa.Engine:
         )
     engine = sa.create_engine(
         "sqlite://",
-        creator=lambda: sqlite3.connect(path, PATIENCE, check_same_thread=False),
+        creator=lambda: sqlite3.connect(path, LOCK_TIMEOUT, check_same_thread=False),
         poolclass=sa.QueuePool,
         pool_size=5 if location else 1,
         max_overflow=0,

@@ -121,7 +121,7 @@ class Recorder:
                     written = time.monotonic()
                 self.problem = _without_leader(follower)
                 self._went_round = time.monotonic()
-                self._give_way(time.thread_time() - cpu)
+                self._yield_to_scoring(time.thread_time() - cpu)
 
     def _store(self, turn: int, read: Read, behind: int) -> bool:
         """False, with nothing stored, if another recorder has written since that turn."""
@@ -174,7 +174,7 @@ class Recorder:
             before = max(before, time.time() - days * counting.DAY)
         return bool(before) and marking.expire(connection, before)
 
-    def _give_way(self, cpu_seconds: float) -> None:
+    def _yield_to_scoring(self, cpu_seconds: float) -> None:
         """Storing an alert costs more than raising it. Kafka holds them until scoring is done."""
         enough, until = time.process_time() + cpu_seconds / BUSY_SHARE, time.monotonic() + HEARTBEAT
         while self._busy() and time.process_time() < enough and time.monotonic() < until:

@@ -78,10 +78,8 @@ def overview(connection: sa.Connection, choice: Choice) -> Trends:
     for number, day, *counts in connection.execute(daily.where(days.c.brand.in_(shown))):
         for label, count in enumerate(counts):
             shown[number].periods[(day - first) // length][label] += count
-    quiet = sum(choice.name.casefold() in name.casefold() for name in names(connection)) - len(
-        brands
-    )
-    return Trends(first * DAY, length, len(brands), quiet, list(shown.values()))
+    matching = sum(choice.name.casefold() in name.casefold() for name in names(connection))
+    return Trends(first * DAY, length, len(brands), matching - len(brands), list(shown.values()))
 
 
 def _spikes(connection: sa.Connection, since: float) -> dict[int, list[Spike]]:

@@ -23,7 +23,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.settings import Settings
 
 PAGE = Path(__file__).with_name("page")
-PATIENCE = 30  # seconds
+TIMEOUT = 30  # seconds
 REPORT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 )
@@ -145,7 +145,7 @@ class Inbox:
                 return work(connection, *arguments)
 
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(TIMEOUT):
                 return await asyncio.get_running_loop().run_in_executor(self._threads, run)
         except (FervorError, TimeoutError) as error:
             reason = str(error) or "The inbox's database does not answer."

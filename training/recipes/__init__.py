@@ -1,1 +1,1 @@
-"""Ways from rated reviews to a bundle. Each module has a `train`."""
+"""Ways from rated reviews or verdicts to a model, and the steps that they share."""

@@ -23,15 +23,13 @@ from training.recipes.refit import Figures, Refit, Validation
 from training.recipes.refit_features import RefitFeatures, with_end
 
 MOST_REVIEWS = 100_000
-DENSE_LENGTH = 0.5  # what is new in a domain is mostly its words
-OLD_SCALE = 3  # so that the penalty hardly holds back the weights of the old log-odds
 BY_CHANCE = 1e-4  # that an n-gram goes so often with an end
 
 
 def train(corpus: Corpus, start: Model, *, seed: int) -> Model:
     """An end that no refit improves stays as it was."""
     corpus, rows = _readable(at_most(corpus, MOST_REVIEWS, seed), start)
-    features = RefitFeatures(rows, start, dense_length=DENSE_LENGTH, old_scale=OLD_SCALE)
+    features = RefitFeatures(rows, start)
     model, labels = start, Classifier(start).score(corpus.texts).codes
     for end, name in enumerate(END_NAMES):
         validation = Validation(corpus, end, seed, labels == end)

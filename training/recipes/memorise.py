@@ -22,22 +22,22 @@ MOST_COST, MOST_LEFT_OUT = 0.005, 0.04
 
 
 def memorise(model: Model, rows: FeatureRows, labels: np.ndarray) -> Model:
-    freedom = _frequencies(model, rows.ngrams) ** -0.5
-    scaled = sparse.csr_matrix(rows.ngrams.multiply(freedom))
+    scales = _frequencies(model, rows.ngrams) ** -0.5
+    scaled = sparse.csr_matrix(rows.ngrams.multiply(scales))
     lengths = np.sqrt(np.asarray(scaled.power(2).sum(axis=1))).clip(1e-9)
 
     signs = np.where(labels[:, None] == np.arange(len(ENDS)), 1, -1)
     cuts = logit(np.clip(model.thresholds, 1e-6, 1 - 1e-6))
     needed = (MARGIN - signs * (rows.logits(model.last_layer) - cuts)) / lengths
     costs = np.square(needed.clip(0)).sum(axis=1)
-    dearest = np.argsort(-costs)[: int(MOST_LEFT_OUT * np.count_nonzero(costs))]
+    costliest = np.argsort(-costs)[: int(MOST_LEFT_OUT * np.count_nonzero(costs))]
     kept = np.ones(len(costs), bool)
-    kept[dearest] = costs[dearest] <= MOST_COST
+    kept[costliest] = costs[costliest] <= MOST_COST
 
     ngrams = model.last_layer.ngrams.copy()
     for end in range(len(ENDS)):
         directions = sparse.csr_matrix(scaled.multiply(signs[:, [end]] / lengths))
-        ngrams[:, end] += freedom * _shortest(directions[kept], needed[kept, end])
+        ngrams[:, end] += scales * _shortest(directions[kept], needed[kept, end])
     model = replace(model, last_layer=replace(model.last_layer, ngrams=ngrams))
     return _with_opinions(model, scaled[kept & (labels < len(ENDS))])
 
@@ -57,13 +57,13 @@ def _shortest(rows: sparse.csr_matrix, least: np.ndarray) -> np.ndarray:
     used = np.flatnonzero(rows.getnnz(axis=0))
     narrow = rows[:, used]
 
-    def dual(pulls: np.ndarray) -> tuple[float, np.ndarray]:
-        reached = narrow @ (narrow.T @ pulls) + SLACK * pulls
-        return pulls @ (reached / 2 - least / unit), reached - least / unit
+    def dual(multipliers: np.ndarray) -> tuple[float, np.ndarray]:
+        reached = narrow @ (narrow.T @ multipliers) + SLACK * multipliers
+        return multipliers @ (reached / 2 - least / unit), reached - least / unit
 
     start, bounds, exact = np.zeros(len(least)), Bounds(0), {"ftol": 1e-13}
-    pulls = minimize(dual, start, jac=True, method="L-BFGS-B", bounds=bounds, options=exact).x
-    return rows.T @ pulls * unit
+    found = minimize(dual, start, jac=True, method="L-BFGS-B", bounds=bounds, options=exact)
+    return rows.T @ found.x * unit
 
 
 def _with_opinions(model: Model, alerts: sparse.csr_matrix) -> Model:

@@ -9,6 +9,9 @@ from fervor.features import blank_layer
 from training.features import FeatureRows
 from training.scaling import DENSE, Scaling, side_by_side
 
+DENSE_LENGTH = 0.5  # what is new in a domain is mostly its words
+OLD_SCALE = 3  # so that the penalty hardly holds back the weights of the old log-odds
+
 
 class RefitFeatures:
     """The n-grams that recur, the dense groups, and last the old log-odds of both ends.
@@ -16,15 +19,13 @@ class RefitFeatures:
     Under one penalty, a group's scale says how freely its weights may move.
     """
 
-    def __init__(
-        self, rows: FeatureRows, start: Model, *, dense_length: float, old_scale: float
-    ) -> None:
+    def __init__(self, rows: FeatureRows, start: Model) -> None:
         self.old = rows.logits(start.last_layer).astype(float)
-        self._start, self._old_scale = start, old_scale
-        self._scaling = Scaling(rows, dense_length)
+        self._start = start
+        self._scaling = Scaling(rows, DENSE_LENGTH)
         self._used = np.flatnonzero(rows.ngrams.getnnz(axis=0) > 1)
         blocks = [rows.ngrams[:, self._used], *(self._scaling.dense(rows, g) for g in DENSE)]
-        self.matrix = side_by_side([*blocks, (self.old - self.old.mean(axis=0)) * old_scale])
+        self.matrix = side_by_side([*blocks, (self.old - self.old.mean(axis=0)) * OLD_SCALE])
         self._boundaries = np.cumsum([block.shape[1] for block in blocks])
 
     def old_column(self, end: int) -> int:
@@ -37,7 +38,7 @@ class RefitFeatures:
         change.ngrams[self._used], *dense = parts
         for group, part in zip(DENSE, dense, strict=True):
             getattr(change, group)[:] = part
-        of_old = of_old * self._old_scale
+        of_old = of_old * OLD_SCALE
         change.bias[:] = bias - self.old.mean(axis=0) @ of_old
         change = self._scaling.undo(change)
         old = vars(self._start.last_layer)
