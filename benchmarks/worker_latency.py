@@ -24,11 +24,14 @@ class Arrival(msgspec.Struct):
 
 def run(quick: bool) -> list[Line]:
     values = messages("medium", RATE * (4 if quick else 20))
-    rounds = [[_percentiles(c, values) for c in (WORKER, PEER)] for _ in range(1 if quick else 3)]
-    ours, peer = np.median(rounds, axis=0)
+    commands = WORKER, PEER, (*PEER, "--keyed")
+    rounds = [[_percentiles(c, values) for c in commands] for _ in range(1 if quick else 3)]
+    ours, peer, keyed = np.median(rounds, axis=0)
     return [
-        Line(f"review to alert, {name}", "ms", ours[n], peer[n], target)
-        for n, (name, target) in enumerate([("p50", ""), ("p99", "at most 5 ms more")])
+        Line("review to alert, p50", "ms", ours[0], peer[0]),
+        Line("review to alert, p99", "ms", ours[1], peer[1], "at most 5 ms more"),
+        Line("p50, beside a loop that keys by brand", "ms", ours[0], keyed[0]),
+        Line("p99, beside a loop that keys by brand", "ms", ours[1], keyed[1]),
     ]
 
 

@@ -1,6 +1,6 @@
-"""The worker's peers: a bare batch loop with `json` and fastText, and one that only passes on.
+"""The worker's peers: a bare batch loop with `json` and fastText, and two that only pass on.
 
-python -m benchmarks.worker_peer [FASTTEXT_MODEL], with a worker's variables
+python -m benchmarks.worker_peer [FASTTEXT_MODEL | --keyed], with a worker's variables
 """
 
 import json
@@ -16,10 +16,11 @@ NEGATIVE, POSITIVE = (os.environ[f"FERVOR_VERY_{end}_TOPIC"] for end in ("NEGATI
 TOPICS = {"__label__1": NEGATIVE, "__label__5": POSITIVE}
 
 
-def main(model_path: str | None = None) -> None:
+def main(argument: str | None = None) -> None:
     import fasttext
 
-    model = fasttext.load_model(model_path) if model_path else None
+    keyed = argument == "--keyed"
+    model = fasttext.load_model(argument) if argument and not keyed else None
     connection = {"bootstrap.servers": os.environ["FERVOR_BROKER"], "socket.nagle.disable": True}
     producer = Producer(connection)
     consumer = Consumer(
@@ -45,6 +46,10 @@ def main(model_path: str | None = None) -> None:
                 if label in TOPICS:
                     alert = {"label": label, "probability": float(probability), "review": review}
                     producer.produce(TOPICS[label], json.dumps(alert), review["brand"])
+        elif keyed:  # over the same partitions as alerts, each of which costs a request
+            for message in messages:
+                topic, value = (NEGATIVE, POSITIVE)[message.offset() % 2], message.value()
+                producer.produce(topic, b'{"review":%s}' % value, json.loads(value)["brand"])
         else:
             for message in messages:
                 producer.produce(POSITIVE, b'{"review":%s}' % message.value())
