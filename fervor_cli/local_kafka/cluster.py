@@ -2,11 +2,10 @@
 
 import base64
 import contextlib
-import signal
 import subprocess
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -61,14 +60,6 @@ class Node:
         """A controlled shutdown, which first hands its partitions to other brokers."""
         self.process.terminate()
         self.process.wait()
-
-    @contextlib.contextmanager
-    def frozen(self) -> Iterator[None]:
-        self.process.send_signal(signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            self.process.send_signal(signal.SIGCONT)
 
     def check(self) -> None:
         if self.process.poll():

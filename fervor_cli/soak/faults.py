@@ -102,7 +102,7 @@ def _kill_brokers(deployment: Deployment, *brokers: Node) -> None:
 
 
 def freeze_leader(deployment: Deployment) -> None:
-    with deployment.broker.leader(deployment.settings.very_negative_topic, 0).frozen():
+    with frozen([deployment.broker.leader(deployment.settings.very_negative_topic, 0)]):
         time.sleep(NOTICED)
     deployment.broker.recover()
 
