@@ -13,6 +13,8 @@ from stream_app.kafka.feed import Sender
 from stream_app.kafka.reader import Reader
 from stream_app.messages.shapes import DEAD_LETTER_HEADERS, Source, is_own
 
+Header = tuple[str, bytes | None]
+
 
 @dataclass
 class DeadLetter:
@@ -21,6 +23,7 @@ class DeadLetter:
     detail: str
     source: str
     truncated: bool
+    headers: list[Header]  # those that it came with
 
 
 class DeadLetters(Reader):
@@ -38,16 +41,16 @@ class DeadLetters(Reader):
     def waiting(self, reason: str | None = None) -> Iterator[DeadLetter]:
         """Those not yet sent back, with this reason or with any."""
         for message in self.until_now():
-            headers = dict(message.headers() or [])
+            theirs, ours = _split(message.headers() or [])
             why, detail, source, group, truncated = (
-                (headers.get(name) or b"").decode(errors="replace") for name in DEAD_LETTER_HEADERS
+                (ours.get(name) or b"").decode(errors="replace") for name in DEAD_LETTER_HEADERS
             )
             sent = message.offset() < self._sent[message.partition()].get(why, 0)
             origin = msgspec.json.decode(source or "null", type=Source | None)
             if not is_own(self._cluster.settings, group or None, origin):
                 self.of_others += 1
-            elif not sent and reason in (None, why):
-                yield DeadLetter(message, why, detail, source, truncated == "true")
+            elif (truncated or not sent) and reason in (None, why):
+                yield DeadLetter(message, why, detail, source, bool(truncated), theirs)
 
     def send_back(self, reason: str | None = None) -> tuple[int, int]:
         """How many were sent, and how many were left out, as only their start is here."""
@@ -57,12 +60,11 @@ class DeadLetters(Reader):
             message = letter.message
             if message.offset() >= spans[self._topic, message.partition()][1]:
                 continue
-            self._sent[message.partition()][letter.reason] = message.offset() + 1
             if letter.truncated:
                 cut += 1
                 continue
-            own = [h for h in message.headers() or [] if h[0] not in DEAD_LETTER_HEADERS]
-            sender.send(message.value(), message.key(), headers=own)
+            self._sent[message.partition()][letter.reason] = message.offset() + 1
+            sender.send(message.value(), message.key(), headers=letter.headers)
             sent += 1
             if sent % 500 == 0:
                 self._note_progress(sender)
@@ -79,3 +81,10 @@ class DeadLetters(Reader):
         if offsets:
             with explained("Cannot note how far dead letters were sent back"):
                 self.consumer.commit(offsets=offsets, asynchronous=False)
+
+
+def _split(headers: list[Header]) -> tuple[list[Header], dict[str, bytes | None]]:
+    """The message's own, which may have the same names, and those that the worker put after."""
+    starts = [at for at, (name, _) in enumerate(headers) if name == DEAD_LETTER_HEADERS[0]]
+    start = max(starts, default=len(headers))
+    return headers[:start], dict(headers[start:])

@@ -3,7 +3,10 @@ import json
 
 from click.testing import CliRunner
 
+from fervor_cli.dead_letters import DeadLetters
 from fervor_cli.main import main
+from stream_app.kafka.cluster import Cluster
+from stream_app.kafka.reader import Reader
 from tests.support.stream import ANGRY
 
 
@@ -39,6 +42,25 @@ def test_dead_letters_are_listed_and_sent_back_once_after_a_fix(stream):
     assert fervor("resend").stderr.endswith(": 3\n")
     stream.wait_until_done()
     assert waiting() == [("broken_json", broken)] * 3
+
+
+def test_a_letter_keeps_its_own_headers_and_a_cut_one_stays_listed(stream):
+    settings, cluster = stream.settings, Cluster(stream.settings)
+    cluster.create_topics()
+    theirs = [("source", b"shop"), ("reason", b"edit"), ("truncated", b"false")]
+    ours = [("reason", b"binary"), ("group", settings.group.encode())]
+    producer = cluster.producer()
+    for value, headers in (b"cut", [*ours, ("truncated", b"true")]), (b"whole", theirs + ours):
+        producer.produce(settings.dead_letter_topic, value, partition=0, headers=headers)
+    producer.flush()
+
+    for expected in (1, 1), (0, 1):
+        with DeadLetters(cluster) as letters:
+            assert letters.send_back() == expected
+    with DeadLetters(cluster) as letters:
+        assert [letter.message.value() for letter in letters.waiting()] == [b"cut"]
+    with Reader(cluster, settings.reviews_topic) as reader:
+        assert [(m.value(), m.headers()) for m in reader.until_now()] == [(b"whole", theirs)]
 
 
 def test_a_mistyped_topic_is_an_error_and_not_an_empty_list(stream):
