@@ -83,7 +83,7 @@ def _read_file(
         scale = day_first = None
         try:
             if "rating" in roles:
-                scale = find_scale(to_settle_by(shows_scale(head)), layout, tell)
+                scale = find_scale(to_settle_by(all(map(shows_scale, head))), layout, tell)
         except FervorError as error:  # a review does without its rating
             tell(f"{error} Until then they are left out.")
         try:

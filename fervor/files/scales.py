@@ -55,9 +55,9 @@ def find_scale(parts: Iterable[Cells], layout: Layout, tell: Tell) -> Scale:
     return Scale(top, from_zero or None)
 
 
-def shows_scale(parts: Iterable[Cells]) -> bool:
-    """Whether the first rows can speak for the file. In one sorted by rating, they cannot."""
-    bare = {number for number, top in _count(parts) if not top}
+def shows_scale(cells: Cells) -> bool:
+    """Whether these rows have both ends of a scale, as few parts of a sorted file do."""
+    bare = {number for number, top in _count([cells]) if not top}
     return not bare or (min(bare), max(bare)) in ((1, 5), (0, 10), (1, 10))
 
 

@@ -61,6 +61,12 @@ def test_the_last_rows_can_settle_the_first(save, monkeypatch):
     assert {time.month for time in field("time", path)} == {2}
 
 
+def test_a_sorted_file_of_ten_points_is_not_taken_for_five(save, monkeypatch):
+    monkeypatch.setattr(stream, "BLOCK", 200)
+    rows = "".join(f"Said,{points:02}\n" * 10 for points in range(1, 11))
+    assert field("rating", save("text,rating\n" + rows)) == sorted([1, 2, 3, 4, 5] * 20)
+
+
 def test_a_date_in_doubt_is_absent_and_told_of(save, told):
     path = save("text,date\nBad,01/02/2024\nGood,2024-03-05\n")
     assert [time and time.day for time in field("time", path, told.append)] == [None, 5]
