@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from fervor.errors import FervorError
+from fervor.files.columns import named
 from fervor.files.formats import tables
 from fervor.files.layout import Layout
 from training.lexicon import Counts, Lexicon, Lexicons
@@ -78,13 +79,13 @@ def write_lexicons(lexicons: Lexicons, folder: Path) -> None:
 def _rows(path: str | Path, columns: Sequence[str], layout: Layout) -> Iterator[list[str]]:
     # The header is the row that names the text, which here is the word.
     for table in tables(path, replace(layout, text_column=columns[0])):
-        names = {name.strip().lower(): name for name in table.column_names}
-        if missing := [column for column in columns if column.lower() not in names]:
+        names = {column: name for column in columns if (name := named(table, column))}
+        if missing := [column for column in columns if column not in names]:
             raise FervorError(
                 f"{path} has no column {', '.join(missing)}. It needs {','.join(columns)}, "
                 f"and has {','.join(table.column_names)}."
             )
-        cells = (table[names[column.lower()]].to_pylist() for column in columns)
+        cells = (table[name].to_pylist() for name in names.values())
         for row in zip(*cells, strict=True):
             if any(row):
                 yield [unicodedata.normalize("NFKC", cell or "").strip() for cell in row]

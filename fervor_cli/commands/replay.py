@@ -21,7 +21,7 @@ from stream_app.settings import Settings
 @setting_options(*CONNECTION)
 @file_options
 def command(files: tuple[str, ...], rate: float | None, settings: Settings, layout: Layout) -> None:
-    """Publish the reviews of files, or folders, to the review topic.
+    """Publish files of reviews to the review topic.
 
     Dated reviews are sent oldest first. Without --rate they go at full speed.
     """

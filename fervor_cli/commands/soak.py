@@ -23,7 +23,7 @@ from fervor_cli.terminal import tell
 @click.option("--exactly-once", is_flag=True, help="With transactions: a repeated alert fails too.")
 @click.option("--keep", type=Path, metavar="FOLDER", help="Leave the logs and Kafka's data there.")
 def command(reviews: int, faults: int, seed: int, keep: Path | None, **options: bool) -> None:
-    """Put two workers through faults on a broker of their own, and count what is lost."""
+    """Put two workers through faults, and count what is lost."""
     from fervor_cli.soak.run import Soak
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers end too

@@ -102,7 +102,7 @@ def alert_lines(alert: Alert) -> Group:
 def spike_panel(spike: Spike, page: str) -> Panel:
     lines = [
         f"{spike.extreme} of {spike.reviews} reviews since {spike.started[:10]} are "
-        f"{spike.subject}: "
+        f"{spike.subject.removesuffix(' reviews')}: "
         f"{spike.share:.0%}, where {spike.usual_share:.0%} is usual."
     ]
     if spike.themes:
