@@ -6,6 +6,7 @@ Here it is done once, for the outermost function. Should a later numba call none
 overridden here, compiling is slower and no less right.
 """
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +20,11 @@ from numba.core.types import unliteral
 def inner(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that only other compiled functions call."""
     compiled = numba.njit(
-        pipeline_class=_InnerCompiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
+        pipeline_class=_InnerCompiler,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        no_rewrites=True,
+        **options,
     )(function)
     # Else it would be compiled anew for each constant that it is called with.
     for_types = compiled.get_call_template
@@ -32,6 +37,15 @@ class OuterCompiler(Compiler):
         library = _OptimisedOnce(target.codegen(), "entry")
         library.enable_object_caching()
         super().__init__(typing, target, library, *others)
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        """Nearly all that the compiler makes is kept, so a search for garbage finds little."""
+        thresholds = gc.get_threshold()
+        gc.set_threshold(1_000_000)
+        try:
+            return super().compile_extra(function)
+        finally:
+            gc.set_threshold(*thresholds)
 
 
 class _InnerCompiler(Compiler):
@@ -51,6 +65,12 @@ class _OptimisedOnce(JITCodeLibrary):
 
 
 class _LinkedOnly(_OptimisedOnce):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.blocks and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 

@@ -81,16 +81,25 @@ def has_evidence(tables: Tables, text: Text, factors: np.ndarray) -> bool:
     So a model's prior, or what a text is merely about, cannot raise an alert. Nor can lone
     letters: French "n'" leans negative, but by itself it is an abbreviation.
     """
-    opinion = leans = more_than_letters = False
-    for at in range(len(text.ids) if len(tables.opinions) else 0):
+    if not len(tables.opinions):
+        return True
+    leans = more_than_letters = False
+    for at in range(len(text.ids)):
         shape = text.shapes[at]
         is_letter = shape & (WORD | NUMBER) == WORD and text.ends[at] - text.starts[at] == 1
         more_than_letters |= not (is_letter or shape & PAUSE)
-        opinion |= tables.opinions[text.ids[at]] | tables.opinions[text.pairs[at]] != 0
         leans |= contribution(tables, text, factors, at) > 0
-        if opinion & leans & more_than_letters:
-            return True
-    return not len(tables.opinions)
+        if leans & more_than_letters:
+            return _has_opinion(tables, text.ids) or _has_opinion(tables, text.pairs)
+    return False
+
+
+@step
+def _has_opinion(tables: Tables, columns: np.ndarray) -> bool:
+    at = 0
+    while at < len(columns) and not tables.opinions[columns[at]]:
+        at += 1
+    return at < len(columns)
 
 
 @step

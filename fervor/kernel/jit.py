@@ -55,5 +55,5 @@ def step(function: Callable[..., Any]) -> Any:
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """A `step` that need not be inlined: a copy in each caller would only slow the compiler."""
+    """A `step` that is never inlined: a copy in each caller would only slow the compiler."""
     return inner(function, _nrt=False, **_OPTIONS)

@@ -5,7 +5,6 @@ Each operation is one portable LLVM instruction, so any processor runs it with w
 
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -164,9 +163,8 @@ def _choose(comparison: str) -> tuple[Callable, Callable]:
     )
 
 
-_FUSED = {"flags": ["contract"]}  # a product and a sum may be one instruction
-_lane_by_lane(operator.add, ir.IRBuilder.add, partial(ir.IRBuilder.fadd, **_FUSED))
-_lane_by_lane(operator.mul, ir.IRBuilder.mul, partial(ir.IRBuilder.fmul, **_FUSED))
+_lane_by_lane(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
+_lane_by_lane(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
 _lane_by_lane(max, *_choose(">"))
 _lane_by_lane(min, *_choose("<"))
 _lane_by_lane(operator.and_, ir.IRBuilder.and_, ir.IRBuilder.and_)

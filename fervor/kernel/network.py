@@ -56,14 +56,14 @@ def _pool_sentences(tables: Tables, text: Text, inputs: np.ndarray) -> None:
     """Write the text layer's inputs. Until then, they are room for each sentence's."""
     zeros, count = full(float32(0), HIDDEN), len(text.ids)
     attended, strongest, attention = zeros, zeros, float32(0)
-    bias = _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, log_length(count))
-    start = 0
+    length, start = log_length(count), 0
     for index in range(len(text.sentence_ends)):
         end = int64(text.sentence_ends[index])
         store(inputs, 0, _convolve(tables, text, start, end))
         sentence = _dense(tables.layers, inputs, CHANNELS) * _vector(tables, SENTENCE_SCALE)
+        sentence = sentence + _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, length)
         first, last, progress = place(start, end, count)
-        sentence = sentence + bias + _times(tables, FIRST, first) + _times(tables, LAST, last)
+        sentence = sentence + _times(tables, FIRST, first) + _times(tables, LAST, last)
         sentence = max(sentence + _times(tables, PROGRESS, progress), zeros)
         interest = total(sentence * _vector(tables, ATTENTION))
         weight = np.exp(float32(min(max(interest, -ATTENTION_LIMIT), ATTENTION_LIMIT)))

@@ -105,7 +105,7 @@ def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int, int]:
     return key, shape, end, end + (equal(raw, full(uint8(_BLANK), 16)) >> length & 1)
 
 
-@step
+@subroutine
 def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int, int, int]:
     """Read letters and digits of any script, with the apostrophes between them."""
     key = chunk = accents = uint64(0)

@@ -51,7 +51,7 @@ class Text(NamedTuple):
 def room_for_words(texts: int, words: int) -> Words:
     of_words = np.uint64, np.int32, np.uint8, np.int32, np.int32, np.int32, np.int32
     return Words(
-        *np.zeros((3, texts + 1), np.int64), *(np.zeros(words + SPARE, kind) for kind in of_words)
+        *np.zeros((3, texts + 1), np.int64), *(np.empty(words + SPARE, kind) for kind in of_words)
     )
 
 
