@@ -53,7 +53,7 @@ def command(
     settings: Settings,
     layout: Layout,
 ) -> None:
-    """Measure a model on rated reviews, and what each threshold would flag."""
+    """Measure a model, and each threshold, on rated reviews."""
     import msgspec
 
     from fervor import Classifier

@@ -38,7 +38,7 @@ def command(
     settings: Settings,
     layout: Layout,
 ) -> None:
-    """Write one page on what changed in the latest weeks, for which brand, and why.
+    """Write one page on what changed lately, and why.
 
     It also has the urgent reviews, the brands side by side, and their trends. It needs no broker.
     """

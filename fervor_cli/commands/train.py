@@ -72,7 +72,7 @@ def command(
     seed: int,
     layout: Layout,
 ) -> None:
-    """Train a model on files, or folders, of rated reviews, or correct one with verdicts."""
+    """Train a model on rated reviews, or on verdicts."""
     if bool(start and not language) + (recipe != "default") + network > 1:
         raise click.UsageError("Give only one of --from, --recipe paper or lexicon, and --network.")
     if verdicts and not start:

@@ -113,6 +113,7 @@ def _sqlite(location: str | None) -> sa.Engine:
         poolclass=sa.QueuePool,
         pool_size=5 if location else 1,
         max_overflow=0,
+        pool_use_lifo=True,  # the last one used has the pages in its cache
         hide_parameters=True,
     )
     return _with_session(engine, SQLITE_SESSION)
