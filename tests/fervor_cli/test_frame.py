@@ -21,6 +21,7 @@ def test_help_lists_the_commands_and_loads_nothing_slow():
     )
     for name in ("demo", "worker", "broker", "replay", "score", "train", "evaluate", "lexicon"):
         assert f"\n  {name} " in result.stdout
+    assert "...\n" not in result.stdout.partition("Commands:")[2]  # no summary is cut off
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "numba", "pyarrow", "rich", "faust", "confluent_kafka"}
