@@ -1,8 +1,10 @@
 """What brand monitoring and notifications take from the worker's throughput.
 
-The peer is the same worker with neither, which this module starts when it is run.
+Monitoring's peer is the same worker without it, which this module starts when it is run. A
+destination is held against that one too, and against the default worker.
 """
 
+import itertools
 import json
 import random
 import sys
@@ -18,8 +20,8 @@ BACKLOG = 32_000
 
 
 def run(quick: bool) -> list[Line]:
-    lines = []
-    with Receiver() as receiver, rig(BARE) as bare:
+    lines, numbers = [], itertools.count()
+    with Receiver() as receiver, rig(BARE) as bare, rig() as default:
         cases: dict[str, tuple[int, dict[str, Any]]] = {
             "200 brands": (200, {}),
             "5,000 brands": (5000, {}),
@@ -27,14 +29,18 @@ def run(quick: bool) -> list[Line]:
             "200 brands, webhook": (200, {"webhook_url": receiver.url, "webhook_secret": "s"}),
         }
         for name, (brands, settings) in cases.items():
+            peers = {"the bare worker": bare} | ({"the default one": default} if settings else {})
             with rig(**settings) as full:
                 rounds = []
-                for number in range(3 if quick else 9):  # in turns, to meet the same machine
-                    values = _backlog(brands, number)
-                    rounds.append([each.work_off(values)[0] for each in (full, bare)])
+                for _ in range(3 if quick else 9):  # in turns, to meet the same machine
+                    values = _backlog(brands, next(numbers))
+                    rounds.append([each.work_off(values)[0] for each in (full, *peers.values())])
                     receiver.requests.clear()
-            ours, peer = (BACKLOG * len(s) / sum(s) for s in zip(*rounds[1:], strict=True))
-            lines.append(Line(f"worker with {name}", "reviews/CPU s", ours, peer, "0.85x"))
+            ours, *rates = (BACKLOG * len(s) / sum(s) for s in zip(*rounds[1:], strict=True))
+            lines += [
+                Line(f"worker with {name}, beside {peer}", "reviews/CPU s", ours, rate, "0.85x")
+                for peer, rate in zip(peers, rates, strict=True)
+            ]
     return lines
 
 
