@@ -37,6 +37,14 @@ class Tokens:
         return Tokens(self.ids[places], self.shapes[places], offsets)
 
 
+def end_to_end(parts: Sequence[Tokens]) -> Tokens:
+    return Tokens(
+        np.concatenate([part.ids for part in parts], dtype=np.int32),
+        np.concatenate([part.shapes for part in parts]),
+        _offsets(np.concatenate([part.lengths for part in parts])),
+    )
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """Spellings and the words that they stand for. Word 0 is every unknown word and every name.

@@ -11,17 +11,18 @@ import numpy as np
 from fervor.bundle import ThemeHead
 from fervor.features import THEME_CHANNELS, THEME_HIDDEN
 from fervor.labels import THEMES, URGENT_KINDS
+from fervor.vocabulary import end_to_end
 from training.progress import step
 from training.themes.head import Epoch, Plan, fit, fold, predict
 from training.themes.training_set import TrainingSet
-from training.themes.words import Language, Words, end_to_end
+from training.themes.words import Language, Words
 
-TEACHERS = [Plan(channels=128, hidden=64, epochs=4, word_dropout=0.1)] * 6
+TEACHERS = [Plan(channels=128, hidden=64, epochs=3, word_dropout=0.1)] * 6
 STUDENT = Plan(THEME_CHANNELS, THEME_HIDDEN, epochs=6, word_dropout=0.05)
 STUDENT_SHARE = 0.35  # of the real reviews, in an epoch; with all, it learns the labels by heart
-# Chosen on corpora left out by `without`: for a theme by F1, and for the urgent kinds as the lowest
-# that flags under 4% of reviews drawn at random, since a missed one costs more than a false one.
-_OF_THEMES = [0.4, 0.45, 0.32, 0.32, 0.42, 0.42, 0.38, 0.32, 0.38]
+# Chosen on corpora left out by `without`: for a theme by F1, and for the urgent kinds to find about
+# three in four, since a missed one costs more than a false one.
+_OF_THEMES = [0.38, 0.52, 0.32, 0.38, 0.47, 0.45, 0.33, 0.28, 0.45]
 THRESHOLDS = np.array(_OF_THEMES + [0.3] * len(URGENT_KINDS), np.float32)
 
 

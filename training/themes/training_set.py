@@ -12,6 +12,7 @@ import numpy as np
 from training.themes.examples import examples
 from training.themes.labels import HELD_OUT, labelled_reviews, language_of, read_corpus, targets
 from training.themes.words import Language
+from training.themes.written import written_reviews
 
 # Texts in an epoch, for each language.
 ENGLISH_EXAMPLES, OTHER_EXAMPLES, PARAPHRASES, FILM_REVIEWS = 10_000, 1500, 2500, 600
@@ -56,6 +57,8 @@ class TrainingSet:
             if is_used(review.corpus) and review.text not in held_out:
                 labelled[language_of(review.corpus)].append(Targeted([review.text], review.targets))
         self.labelled = {code: joined(own) for code, own in labelled.items()}
+        written = {code: written_reviews(code) for code in labelled}
+        self._written = {code: Targeted(own.texts, tags) for code, (own, tags) in written.items()}
 
         self.unlabelled: dict[str, list[str]] = defaultdict(list)
         folders = ("train", "other-languages")
@@ -84,6 +87,9 @@ class TrainingSet:
         """Examples alone, beside real reviews and beside each other, and real sentences alone."""
         alone = Targeted(*examples(code, count, rng))
         yield alone.part(0.5, rng)
+        yield (written := self._written[code])
+        yield _side_by_side([written] * 3, len(written.texts) // 4, rng)
+        yield _side_by_side([written, self.labelled[code]], len(written.texts) // 4, rng)
         yield _side_by_side([alone, self.labelled[code]], count // 2, rng)
         # A theme must still count when it is one of several, in a domain that no corpus has.
         themed = alone.take(np.flatnonzero(~np.isnan(alone.targets).any(axis=1)))

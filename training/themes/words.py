@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
 from fervor.features import UNKNOWN
-from fervor.vocabulary import Tokens, Vocabulary
+from fervor.vocabulary import Tokens, Vocabulary, end_to_end
 
 _MEANING, _CONTEXT, _USAGE = 160, 96, 96  # columns of each kind of feature
 _WINDOW, _COMMON = 4, 1e-4  # as in word2vec: words either side, and the share that is thinned out
@@ -75,14 +75,6 @@ class Words:
             return np.hstack([_standard(meaning), _standard(language.links @ usage[linked])])
 
         return np.vstack([of(*each) for each in self.languages.items()], dtype=np.float32)
-
-
-def end_to_end(parts: Sequence[Tokens]) -> Tokens:
-    return Tokens(
-        np.concatenate([part.ids for part in parts], dtype=np.int32),
-        np.concatenate([part.shapes for part in parts]),
-        np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)])),
-    )
 
 
 def _neighbours(

@@ -10,6 +10,7 @@ from scipy import sparse
 from fervor import Classifier
 from tests.support import needs
 from tests.support.models import WORDS, random_bundle, random_texts
+from training.corpus import Corpus
 from training.themes import labels, training_set
 from training.themes.training_set import TrainingSet
 
@@ -62,6 +63,8 @@ def test_a_label_in_english_teaches_another_language(data, monkeypatch):
     monkeypatch.setattr(distilling, "STUDENT", distilling.STUDENT._replace(epochs=4))
     for count in ("ENGLISH_EXAMPLES", "OTHER_EXAMPLES", "FILM_REVIEWS"):
         monkeypatch.setattr(training_set, count, 20)
+    two = Corpus.of(["it was lovely", "it was"], [5, 3]), np.zeros((2, len(labels.CODES)))
+    monkeypatch.setattr(training_set, "written_reviews", lambda language: two)
     for size in ("_MEANING", "_CONTEXT", "_USAGE"):
         monkeypatch.setattr(words, size, 12)
     rng, models = (

@@ -4,6 +4,7 @@ import pytest
 from fervor.labels import LANGUAGES, TAGS, THEMES
 from training.themes.examples import examples, vocabulary
 from training.themes.labels import targets
+from training.themes.written import written_reviews
 from training.vocabulary import build_vocabulary
 
 
@@ -25,3 +26,11 @@ def test_examples_are_filled_in_and_show_every_urgent_kind(language):
 def test_a_vocabulary_keeps_the_rare_words_of_the_examples():
     kept = build_vocabulary(["a fine kettle"] * 3, keep=vocabulary("en"))
     assert {"ombudsman", "groped", "chargeback"} <= set(kept.words)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_written_reviews_have_every_star_and_every_tag(language):
+    corpus, known = written_reviews(language)
+    assert known.shape == (len(corpus), len(TAGS))
+    assert set(corpus.stars) == {1, 2, 3, 4, 5}
+    assert (known == 1).any(axis=0).all()
