@@ -10,13 +10,13 @@ from fervor.low_rank import MOST_BASIS, MOST_RANK, LowRank
 DOC2VEC_RANK = 24
 
 
-def compact(model: Model, *, filter_rank: int = MOST_RANK) -> Model:
+def compact(model: Model) -> Model:
     """A network's filters have the rank of its embeddings, so they lose nothing but rounding."""
     extractor = model.extractor
     doc2vec, network = extractor.doc2vec, extractor.network
     # The directions that the last layer weighs are kept whole, so that no score moves.
     vectors = low_rank(doc2vec.vectors, DOC2VEC_RANK, keep=model.last_layer.doc2vec)
-    network = network and replace(network, filters=low_rank(network.filters, filter_rank))
+    network = network and replace(network, filters=low_rank(network.filters, MOST_RANK))
     extractor = replace(extractor, doc2vec=replace(doc2vec, vectors=vectors), network=network)
     return replace(model, extractor=extractor)
 

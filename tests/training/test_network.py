@@ -43,6 +43,7 @@ def test_a_network_learns_to_tell_the_ends(with_jax):
     rng, corpus = np.random.default_rng(0), Corpus.of(*rated.invented(600))
     vocabulary = build_vocabulary(corpus.texts)
     tokens, targets = vocabulary.encode(corpus.texts), corpus.stars[:, None] > np.arange(1, 5)
+    targets = np.where(rng.random(targets.shape) < 0.1, np.nan, targets)  # unknown ones are skipped
     start = untrained(rng.normal(0, 0.5, (len(vocabulary), 16)), 5, 1, rng)
     fitted = fit(start, Plan(15, 0.1), [tokens] * 15, targets, corpus.sources, rng)
     answers = predict(fitted, tokens, corpus.sources)
@@ -95,6 +96,8 @@ def test_synthetic_reviews_have_every_slot_filled_and_every_star(language):
     patterns = Patterns(language, np.random.default_rng(0))
     sarcasm = patterns.sarcasm(200, Corpus.of(["Bad. The lid came off on the first day."], [1]))
     assert all("The lid came off" in text for text in sarcasm.texts)
+    sincere = patterns.sincerity(20, Corpus.of(["Good. The lid still fits after a year."], [5]))
+    assert set(sincere.stars) == {5} and all("still fits" in text for text in sincere.texts)
     corpus = join([patterns.reviews(5000), sarcasm])
     assert not [text for text in corpus.texts if "<" in text or "\n" in text]
     assert set(corpus.stars) == {1, 2, 3, 4, 5}

@@ -12,6 +12,7 @@ from training.bundled.translating import Translator, is_faithful
 from training.corpus import Corpus, join
 from training.lexicon import votes
 from training.network.distilling import TEACHERS_SHARE, cuts
+from training.network.model import CUTS
 from training.network.synthetic import SHORT_SENTENCE
 from training.network.transfer import Task, Teacher
 from training.recipes.default import Draft
@@ -20,6 +21,7 @@ MOST_OF_A_KIND = 6000  # reviews of one source with the same stars
 LONGEST_PARAPHRASE = 500  # characters
 TELLING_SHARE = 0.2  # of the 2,000 commonest words
 PLAIN_STARS = np.array([1, 2, 4, 2, 1])
+_MOST_DOUBT = np.array([0.55, 0.15, 0.05, 0.02], np.float32)  # at the nearest cut, and further off
 
 
 class Dataset(NamedTuple):
@@ -70,11 +72,31 @@ def paraphrased(
 
 
 def with_made_up(dataset: Dataset, made_up: Sequence[Corpus], rng: np.random.Generator) -> Dataset:
-    """Spread among the dataset's sources: a bias of their own would take up what they teach."""
+    """Spread among the dataset's sources: a bias of their own would take up what they teach.
+
+    Their targets are NaN, until `settled` gives them an ensemble's.
+    """
     real, more = dataset.corpus, join(made_up)
     sources = np.append(real.sources, rng.choice(real.sources, len(more)))
     both = replace(join([real, more]), sources=sources, names=real.names, scales=real.scales)
-    return Dataset(both, np.vstack([dataset.targets, cuts(more)]), dataset.source_bias)
+    return Dataset(both, np.vstack([dataset.targets, np.nan * cuts(more)]), dataset.source_bias)
+
+
+def settled(task: Task, answers: np.ndarray, share: float) -> Task:
+    """With an ensemble's answers as a `share` of its targets, and as all of any that are NaN."""
+    mixed = share * answers + (1 - share) * task.targets
+    targets = np.where(np.isnan(mixed), _nudged(answers, task.corpus.stars), mixed)
+    return task._replace(targets=targets)
+
+
+def _nudged(answers: np.ndarray, stars: np.ndarray) -> np.ndarray:
+    """[review, cut] answers for made-up reviews, moved only as far as their stars require.
+
+    Taken as certain, made-up stars blur what parts one star from two in real reviews.
+    """
+    distances = stars[:, None] - np.arange(1.5, CUTS + 1)
+    doubt = _MOST_DOUBT[np.abs(distances).astype(int)]
+    return np.where(distances > 0, np.maximum(answers, 1 - doubt), np.minimum(answers, doubt))
 
 
 def plain_sentences(corpus: Corpus, draft: Draft, count: int, rng: np.random.Generator) -> Corpus:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fervor.bundle import Bundle, Model
-from training.bundled import datasets
+from training.bundled import datasets, english
 from training.bundled.datasets import Dataset
 from training.bundled.language import ENGLISH, Language, readings
 from training.bundled.stages import Stages
@@ -23,14 +23,14 @@ from training.opinions import with_opinions
 from training.recipes import default, holding_out
 from training.tagging import tag_words
 from training.themes.distilling import train_heads
+from training.themes.written import written_reviews
 
 OTHERS = ("de", "es", "fr", "it")
 SEED = 0
 TRANSLATED = ["de", "fr"] * 7  # a thousand reviews each
 # For each language but English:
 HELD_OUT, PARAPHRASED, SYNTHETIC, HARD, PAIRS = 0.06, 100_000, 6000, 4000, 100_000
-ENGLISH_HARD = 36_000
-ENGLISH_PLAN = Plan(1, word_dropout=0.04, rate=0.0005, embedding_rate=0.1, trusted_count=10_000)
+ENGLISH_HARD = 30_000
 OTHERS_PLAN = Plan(3, word_dropout=0.05, rate=0.0015, embedding_rate=0.15, trusted_count=3000)
 # The other languages' network is a student of these, as one alone is noisier than their mean.
 ENSEMBLE = [
@@ -46,26 +46,22 @@ def build(data: Path, stage: Stages) -> Bundle:
     first = stage(
         "teacher", default.train, reviews[ENGLISH], seed=SEED, spacy_pipeline=None, network=True
     )
-    teacher = stage("cuts", Teacher.of, first.extractor, train[ENGLISH].sample(80_000, SEED))
+    sample = train[ENGLISH].sample(80_000, SEED)
+    teacher = stage("cuts", Teacher.of, first.extractor, sample)
     made_up = _translations(reviews[ENGLISH], teacher, stage)
 
-    words, languages = teacher.extractor.vocabulary.words, {}
-    known = stage("readings", readings, words)
-    for code in reviews:
-        texts = join([train[code], *(dataset.corpus for dataset in made_up[code])]).texts
-        languages[code] = stage(f"words-{code}", Language.of, code, texts, words, known)
-
-    drafts = {ENGLISH: stage("draft-en", _english_draft, languages[ENGLISH], train[ENGLISH])}
+    language, draft = _english(train[ENGLISH], teacher, stage)
+    languages, drafts = {ENGLISH: language}, {ENGLISH: draft}
+    teacher = stage("cuts-en", Teacher.of, draft.extractor, sample)
+    known, tasks = (language.vocabulary.words, language.readings), []
     for code in OTHERS:
-        language = languages[code]
-        made_up[code] += stage(f"made-up-{code}", _made_up, language, train[ENGLISH], teacher)
-        drafts[code] = stage(f"draft-{code}", _draft, language, train[code], made_up[code], teacher)
-
-    english = languages[ENGLISH], train[ENGLISH], drafts[ENGLISH]
-    networks = stage("network-en", _english_network, *english, teacher)
-    tasks = [_task(languages[c], train[c], drafts[c], made_up[c], teacher) for c in OTHERS]
-    networks += _other_networks(tasks, teacher, stage)
-    for code, network in zip(drafts, networks, strict=True):
+        own, more = train[code], made_up[code]
+        texts = join([own, written_reviews(code)[0], *(each.corpus for each in more)]).texts
+        language = languages[code] = stage(f"words-{code}", Language.of, code, texts, *known)
+        more += stage(f"made-up-{code}", _made_up, language, train[ENGLISH], teacher)
+        drafts[code] = stage(f"draft-{code}", _draft, language, own, more, teacher)
+        tasks.append(_task(language, own, drafts[code], more, teacher))
+    for code, network in zip(OTHERS, _other_networks(tasks, teacher, stage), strict=True):
         drafts[code] = drafts[code].with_network(*network)
     heads = stage("themes", train_heads, languages, data, _rng(""))
 
@@ -97,9 +93,9 @@ def _split(reviews: dict[str, Corpus]) -> tuple[dict[str, Corpus], dict[str, Cor
     return train, held_out
 
 
-def _translations(english: Corpus, teacher: Teacher, stage: Stages) -> dict[str, list[Dataset]]:
-    found: dict[str, list[Dataset]] = {code: [] for code in (ENGLISH, *OTHERS)}
-    chosen = worth_translating(english, SEED)
+def _translations(corpus: Corpus, teacher: Teacher, stage: Stages) -> dict[str, list[Dataset]]:
+    found: dict[str, list[Dataset]] = {code: [] for code in OTHERS}
+    chosen = worth_translating(corpus, SEED)
     for part, code in enumerate(TRANSLATED):
         some = chosen.take(np.arange(1000) + 1000 * part)
         found[code].append(stage(f"translation-{part}", datasets.translated, code, some, teacher))
@@ -112,31 +108,41 @@ def _english_draft(language: Language, corpus: Corpus) -> default.Draft:
     return default.draft(vocabulary, terms, corpus, seed=SEED)
 
 
-def _english_network(
-    language: Language, corpus: Corpus, draft: default.Draft, teacher: Teacher
-) -> list[Student]:
-    rng = _rng(ENGLISH)
+def _english(corpus: Corpus, teacher: Teacher, stage: Stages) -> tuple[Language, default.Draft]:
+    """It has more words than the teacher: those that the themes' examples need."""
+    words, rng = teacher.extractor.vocabulary.words, _rng(ENGLISH)
+    known = stage("readings", readings, words)
+    language = stage("words-en", Language.of, ENGLISH, corpus.texts, words, known)
+    draft = stage("draft-en", _english_draft, language, corpus)
+    pretrained = stage("embeddings-en", english.embeddings, language, corpus)
+    members = [
+        stage(f"member-{at}", english.member, language, corpus, pretrained, width, _rng(f"en{at}"))
+        for at, width in enumerate(english.WIDTHS)
+    ]
     hard = _hard_kinds(language, corpus, draft, ENGLISH_HARD, rng)
-    dataset = datasets.with_made_up(datasets.taught(corpus, teacher), hard, rng)
-    return transfer(teacher, [datasets.task(language, [dataset])], ENGLISH_PLAN, rng)
+    [network] = stage("network-en", english.student, language, corpus, hard, members, teacher, rng)
+    return language, draft.with_network(*network)
 
 
 def _hard_kinds(
     language: Language, corpus: Corpus, draft: default.Draft, count: int, rng: np.random.Generator
 ) -> list[Corpus]:
-    """Negation, calm reports and the like, from English's patterns; sarcasm; and bare facts."""
+    """Negation, calm reports and the like, from patterns; bare facts; and written reviews."""
     made_up = Patterns(ENGLISH, rng).reviews(count)
     if language.code != ENGLISH:
         made_up = replace(made_up, texts=language.paraphrase(made_up.texts))
-    sarcasm = Patterns(language.code, rng).sarcasm(count // 4, corpus)
-    return [made_up, sarcasm, datasets.plain_sentences(corpus, draft, count * 2 // 3, rng)]
+    own = Patterns(language.code, rng)
+    sarcasm = [own.sarcasm(count // 4, corpus), own.sincerity(count // 8, corpus)]
+    plain = datasets.plain_sentences(corpus, draft, count * 2 // 3, rng)
+    return [made_up, *sarcasm, plain, written_reviews(language.code)[0]]
 
 
-def _made_up(language: Language, english: Corpus, teacher: Teacher) -> list[Dataset]:
+def _made_up(language: Language, corpus: Corpus, teacher: Teacher) -> list[Dataset]:
     rng = _rng(language.code)
+    patterns = datasets.rated(Patterns(language.code, rng).reviews(SYNTHETIC), teacher)
     return [
-        datasets.rated(Patterns(language.code, rng).reviews(SYNTHETIC), teacher),
-        datasets.paraphrased(language, english, PARAPHRASED, teacher, rng),
+        patterns._replace(targets=np.nan * patterns.targets),  # left to the ensemble
+        datasets.paraphrased(language, corpus, PARAPHRASED, teacher, rng),
     ]
 
 
@@ -167,9 +173,8 @@ def _other_networks(tasks: list[Task], teacher: Teacher, stage: Stages) -> list[
         stage(f"ensemble-{at}", answers, teacher, tasks, plan, _rng(str(at)))
         for at, plan in enumerate(ENSEMBLE)
     ]
-    for at, own in enumerate(zip(*said, strict=True)):
-        mixed = (np.mean(own, axis=0) + tasks[at].targets) / 2
-        tasks[at] = tasks[at]._replace(targets=mixed)
+    each = zip(tasks, *said, strict=True)
+    tasks = [datasets.settled(task, np.mean(own, axis=0), share=0.5) for task, *own in each]
     return stage("network-others", transfer, teacher, tasks, OTHERS_PLAN, _rng(""))
 
 

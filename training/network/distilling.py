@@ -28,20 +28,32 @@ def train_network(
     with step("Encoding the words with MiniLM"):
         pretrained = word_embeddings(vocabulary.words, max(TEACHER_SHAPES)[0])
 
-    def learn(plan: Plan, size: int, width: int, corpus: Corpus, targets: np.ndarray) -> Fitted:
+    def network(plan: Plan, size: int, width: int, corpus: Corpus, targets: np.ndarray) -> Fitted:
         start = untrained(pretrained[:, :size], width, len(corpus.names), rng)
-        epochs = [vocabulary.encode(corpus.with_some_titles(rng)) for _ in range(plan.epochs)]
-        return fit(start, plan, epochs, targets, corpus.sources, rng)
+        return learn(start, plan, vocabulary, corpus, targets, rng)
 
-    teachers = (learn(TEACHER, *shape, corpus, cuts(corpus)) for shape in TEACHER_SHAPES)
+    teachers = (network(TEACHER, *shape, corpus, cuts(corpus)) for shape in TEACHER_SHAPES)
     tokens = vocabulary.encode(corpus.texts)
     taught = np.mean([expit(predict(each, tokens, corpus.sources)) for each in teachers], axis=0)
     taught = TEACHERS_SHARE * taught + (1 - TEACHERS_SHARE) * cuts(corpus)
     synthetic = Patterns("en", rng).reviews(int(SYNTHETIC_SHARE * len(corpus)))
     corpus, targets = join([corpus, synthetic]), np.vstack([taught, cuts(synthetic)])
-    student = learn(STUDENT, EMBEDDING_SIZE, WIDTH, corpus, targets)
+    student = network(STUDENT, EMBEDDING_SIZE, WIDTH, corpus, targets)
     embeddings = student.embeddings(np.arange(len(vocabulary) + 1))
     return fold(student.weights, np.asarray(embeddings)), np.asarray(student.weights["cuts"])
+
+
+def learn(
+    start: Fitted,
+    plan: Plan,
+    vocabulary: Vocabulary,
+    corpus: Corpus,
+    targets: np.ndarray,
+    rng: np.random.Generator,
+) -> Fitted:
+    """Each epoch keeps other reviews' titles."""
+    epochs = [vocabulary.encode(corpus.with_some_titles(rng)) for _ in range(plan.epochs)]
+    return fit(start, plan, epochs, targets, corpus.sources, rng)
 
 
 def cuts(corpus: Corpus) -> np.ndarray:

@@ -76,7 +76,7 @@ def fit(
     sources: np.ndarray,
     rng: np.random.Generator,
 ) -> Fitted:
-    """Each epoch is a view of the same texts. `targets` are [text, cut] probabilities."""
+    """Each epoch is a view of the same texts. `targets` are [text, cut] probabilities or NaN."""
     edge, parts = len(start.parts) - 1, np.asarray(start.parts)
     of_words = np.append(np.bincount(epochs[0].ids, minlength=edge), len(targets))
     counts = np.bincount(parts.ravel(), of_words.repeat(parts.shape[1]), len(start.rows))
@@ -106,9 +106,7 @@ def _step(
 ) -> _State:
     def loss(weights: Weights, embeddings: jax.Array) -> jax.Array:
         answers = logits(weights, embeddings, batch) + weights["source_bias"][sources]
-        return (
-            optax.sigmoid_binary_cross_entropy(answers, targets) @ _CUT_WEIGHTS @ (batch.rows >= 0)
-        )
+        return (known_losses(answers, targets, batch) @ _CUT_WEIGHTS).sum()
 
     weights, rows, parts = state.fitted
     of_weights, of_words = jax.grad(loss, (0, 1))(weights, state.fitted.embeddings(batch.words))
@@ -120,6 +118,12 @@ def _step(
     steps = rate * paces[used] / jnp.sqrt(squares[used] + 1e-7)
     rows = rows.at[used].add(-steps[..., None] * of_words[:, None])
     return _State(Fitted(weights, rows, parts), moments, squares)
+
+
+def known_losses(answers: jax.Array, targets: jax.Array, batch: PackedTexts) -> jax.Array:
+    """Cross-entropy, and 0 where a target is NaN or a row is not in use."""
+    known = (batch.rows >= 0)[:, None] & ~jnp.isnan(targets)
+    return optax.sigmoid_binary_cross_entropy(answers, jnp.nan_to_num(targets)) * known
 
 
 def predict(fitted: Fitted, tokens: Tokens, sources: np.ndarray) -> np.ndarray:

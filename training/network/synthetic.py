@@ -33,11 +33,17 @@ class Patterns:
 
     def sarcasm(self, count: int, real: Corpus) -> Corpus:
         """Words of praise around real complaints, which are more varied than any patterns."""
-        angry = real.take(real.stars == 1).texts
-        complaints = [each for text in angry for each in SHORT_SENTENCE.findall(text)[:2]]
-        slots = self._slots | {"complaint": complaints}
-        texts = [self._fill(self._pick(self._book["sarcastic"]), slots) for _ in range(count)]
-        return Corpus.of(texts, self._rng.choice([1, 1, 2], count), name="sarcasm")
+        return self._praising(real.take(real.stars == 1), self._rng.choice([1, 1, 2], count))
+
+    def sincerity(self, count: int, real: Corpus) -> Corpus:
+        """The same words around real praise, or they alone would mean sarcasm."""
+        return self._praising(real.take(real.stars == 5), np.full(count, 5))
+
+    def _praising(self, real: Corpus, stars: np.ndarray) -> Corpus:
+        found = [each for text in real.texts for each in SHORT_SENTENCE.findall(text)[:2]]
+        slots = self._slots | {"sentence": found}
+        texts = [self._fill(self._pick(self._book["sarcastic"]), slots) for _ in stars]
+        return Corpus.of(texts, stars, name="sarcasm")
 
     def _fill(self, pattern: str, slots: dict[str, list[str]]) -> str:
         return _SLOT.sub(lambda at: self._fill(self._pick(slots[at[1]]).strip(), slots), pattern)

@@ -1,6 +1,7 @@
 """Networks for new vocabularies, which start from one that is trained, and share their layers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import jax
@@ -12,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from fervor.bundle import Extractor, Network
 from fervor.features import UNKNOWN, dense_features
-from fervor.vocabulary import Tokens, Vocabulary
+from fervor.vocabulary import Tokens, Vocabulary, end_to_end
 from training.corpus import Corpus, join
 from training.network.distilling import cuts
 from training.network.fitting import Fitted, Plan, fit, predict
@@ -119,9 +120,5 @@ def _joint_ids(tasks: Sequence[Task]) -> list[np.ndarray]:
 
 def _joint_tokens(tasks: Sequence[Task], texts: Sequence[Sequence[str]]) -> Tokens:
     each = [task.vocabulary.encode(own) for task, own in zip(tasks, texts, strict=True)]
-    ids = [joint[tokens.ids] for joint, tokens in zip(_joint_ids(tasks), each, strict=True)]
-    return Tokens(
-        np.concatenate(ids).astype(np.int32),
-        np.concatenate([tokens.shapes for tokens in each]),
-        np.cumsum(np.concatenate([[0], *(tokens.lengths for tokens in each)])),
-    )
+    joint = zip(_joint_ids(tasks), each, strict=True)
+    return end_to_end([replace(tokens, ids=ids[tokens.ids]) for ids, tokens in joint])

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from scipy.special import expit
 
 from fervor.bundle import ThemeHead
 from fervor.labels import THEMES, URGENT_KINDS
 from fervor.vocabulary import Tokens
 from training.network.batches import SENTENCES, TEXTS, PackedTexts, batches
-from training.network.fitting import optimiser
+from training.network.fitting import known_losses, optimiser
 from training.network.model import Weights, peaks
 from training.progress import track
 
@@ -131,12 +130,10 @@ def _step(
     rate: float,
 ) -> tuple:
     (weights, own, moments, squares), words = state, batch.words
-    known = (batch.rows >= 0)[:, None] & ~jnp.isnan(targets)
 
     def loss(w: Weights, own: jax.Array) -> jax.Array:
         answers = logits(w, features[words] @ w["filters"] + own, batch)
-        losses = optax.sigmoid_binary_cross_entropy(answers, jnp.nan_to_num(targets))
-        return (losses * known).sum() / 100
+        return known_losses(answers, targets, batch).sum() / 100
 
     of_weights, of_words = jax.grad(loss, (0, 1))(weights, own[words])
     updates, moments = optimiser().update(of_weights, moments, weights)
