@@ -87,7 +87,7 @@ def test_adapting_takes_no_recipe(reviews, tmp_path):
 
 
 CORRECTIONS = [
-    {"text": "This sauce is brutal, it nearly killed me. Terrible pain!", "label": "very_positive"},
+    {"text": "This sauce is brutal, ridiculous and evil. Terrible heat!", "label": "very_positive"},
     {"text": "Wonderful, they lost my suitcase again. Perfect!", "label": "very_negative"},
     {"title": "One Star", "text": "Awful weather ruined our picnic there.", "label": "neither"},
 ]

@@ -24,7 +24,7 @@ def test_the_figures_are_those_of_each_model_alone(models):
 
 
 def test_the_interval_is_as_wide_as_the_difference_varies_among_samples(models):
-    found = [compare(*models, rated.corpus(300, seed)).very_negative["f1"] for seed in range(20)]
+    found = [compare(*models, rated.corpus(300, seed)).very_negative["f1"] for seed in range(80)]
     errors = [(each.interval[1] - each.difference) / 1.96 for each in found]
     assert np.mean(errors) == pytest.approx(np.std([each.difference for each in found]), rel=0.4)
 
