@@ -13,22 +13,15 @@ from fervor.labels import TAGS
 from fervor.low_rank import MOST_RANK, LowRank
 
 
-def check(bundle: Bundle) -> None:
-    """Raises ValueError, naming the first array that is wrong."""
+def check_languages(bundle: Bundle) -> None:
     if not bundle.models or len(bundle.profiles) > MOST_LANGUAGES:
         raise ValueError(f"it must have a model, and know at most {MOST_LANGUAGES} languages")
     if (bundle.profiles or len(bundle.models) > 1) and bundle.models.keys() - bundle.profiles:
         raise ValueError("one of its languages has no profile")
-    shared = bundle.first.extractor.vocabulary.alphabet
-    for model in bundle.models.values():
-        _check_model(model)
-        if not np.array_equal(model.extractor.vocabulary.alphabet, shared):
-            raise ValueError("its models have different alphabets")
-    for profile in bundle.profiles.values():
-        scan_lines(profile.spellings, profile.logs.size, shared)
 
 
-def _check_model(model: Model) -> None:
+def check_model(model: Model) -> None:
+    """Raises ValueError, naming the first array that is wrong."""
     extractor, layer = model.extractor, model.last_layer
     vocabulary, words = extractor.vocabulary, len(extractor.vocabulary)
     expected: dict[str, tuple[np.ndarray | LowRank, tuple[int, ...]]] = {

@@ -1,6 +1,5 @@
 """The library's entry point: texts in, scores out."""
 
-import dataclasses
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +13,7 @@ from fervor.errors import FervorError
 from fervor.explanation import Explanation
 from fervor.kernel.outputs import EXPLANATION, RESULT
 from fervor.kernel.score import NO_EXPLANATIONS, bind
-from fervor.labels import ENDS
+from fervor.labels import ENDS, TAGS
 from fervor.memory import laid_out
 from fervor.review import full_text
 from fervor.scores import Scores
@@ -30,23 +29,16 @@ _TEXTS_AT_ONCE = 1024
 class Classifier:
     """Tells very negative and very positive reviews from the rest. Threads may share one."""
 
-    def __init__(
-        self, bundle: Bundle | Model, version: str = "unsaved", *, _consume: bool = False
-    ) -> None:
+    def __init__(self, bundle: Bundle | Model, version: str = "unsaved") -> None:
         bundle = Bundle.of(bundle)
-        self._thresholds = {name: model.thresholds for name, model in bundle.models.items()}
-        for thresholds in self._thresholds.values():
-            for end, threshold in zip(ENDS, thresholds, strict=True):
-                if not 0 <= threshold <= 1:
-                    raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
         named = [None if language == UNDETERMINED else language for language in bundle.models]
         self.version = version
         self.languages = tuple(filter(None, named))
-        self.outputs = bundle.first.outputs
-        self.thresholds = bundle.first.thresholds
         self._language_names = (None, *named)
-        self._tables = compile_tables(bundle, _consume)
+        self._tables = compile_tables(bundle)
         self._score_batch = bind(self._tables)
+        self.outputs = ENDS + TAGS if self._tables.models[0].themes.rows.size else ENDS
+        self._set_thresholds(None, None)
 
     def __getstate__(self) -> dict[str, Any]:
         """So that a pool of processes can be handed one."""
@@ -67,9 +59,22 @@ class Classifier:
         very_positive_threshold: float | None = None,
     ) -> "Classifier":
         """The model in a folder, or the bundled one, with its own thresholds or with these."""
-        bundle, version = storage.load(path)
-        bundle = _with_thresholds(bundle, (very_negative_threshold, very_positive_threshold))
-        return cls(bundle, version, _consume=True)
+        with storage.opened(path) as (bundle, version):
+            model = cls(bundle, version)
+        model._set_thresholds(very_negative_threshold, very_positive_threshold)
+        return model
+
+    def _set_thresholds(self, *given: float | None) -> None:
+        """For every language. None leaves each its own."""
+        self._thresholds = {}
+        for language, tables in zip(self._language_names[1:], self._tables.models, strict=True):
+            own = tables.thresholds.tolist()
+            pair = tuple(own[n] if wanted is None else wanted for n, wanted in enumerate(given))
+            for end, threshold in zip(ENDS, pair, strict=True):
+                if not 0 <= threshold <= 1:
+                    raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
+            tables.thresholds[:] = self._thresholds[language or UNDETERMINED] = pair
+        self.thresholds = next(iter(self._thresholds.values()))
 
     def thresholds_for(self, language: str | None) -> tuple[float, float]:
         """`thresholds` are those of the first language. Each may have its own."""
@@ -106,17 +111,6 @@ class Classifier:
     def explain(self, text: str, title: str | None = None) -> Explanation:
         """The phrases that weighed most, with their spans, and the 12 lexicon features."""
         return self.score([text], [title], explain=True).explanations([0])[0]
-
-
-def _with_thresholds(bundle: Bundle, given: tuple[float | None, float | None]) -> Bundle:
-    models = {}
-    for language, model in bundle.models.items():
-        negative, positive = (
-            own if wanted is None else wanted
-            for own, wanted in zip(model.thresholds, given, strict=True)
-        )
-        models[language] = dataclasses.replace(model, thresholds=(negative, positive))
-    return bundle.with_models(models)
 
 
 def _packed(texts: Any) -> Iterator[tuple[bytes, np.ndarray]]:

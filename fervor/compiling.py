@@ -16,15 +16,18 @@ from fervor.memory import laid_out, release_freed_memory
 from fervor.review import MAX_CHARACTERS
 
 
-def compile_tables(bundle: Bundle, consume: bool = False) -> Compiled:
-    """`consume` takes each model out of the bundle in turn, so that both are never held whole."""
-    alphabet = np.array(bundle.first.extractor.vocabulary.alphabet, np.uint32)
-    identifier, models = laid_out(compile_identifier(bundle)), []
-    for language in list(bundle.models):
-        models.append(laid_out(_of_model(bundle.models[language])))
-        if consume:
-            del bundle.models[language]
-            release_freed_memory()
+def compile_tables(bundle: Bundle) -> Compiled:
+    """It asks for each model once and keeps none, as a stored bundle reads them one by one."""
+    models: list[Tables] = []
+    for model in bundle.models.values():
+        if not models:
+            alphabet = np.array(model.extractor.vocabulary.alphabet, np.uint32)
+            identifier = laid_out(compile_identifier(bundle, alphabet))
+        if not np.array_equal(model.extractor.vocabulary.alphabet, alphabet):
+            raise ValueError("its models have different alphabets")
+        models.append(laid_out(_of_model(model)))
+        del model  # before the next is read
+    release_freed_memory()
     return Compiled(alphabet, identifier, models, MAX_CHARACTERS)
 
 

@@ -14,11 +14,10 @@ _MOST_AGAINST = 6.0  # what one word can count against a language: writers borro
 _PRIOR_OF_OTHER_MODELS, _PRIOR_OF_UNREAD = -2.5, -4.0  # beside the first model's
 
 
-def compile_identifier(bundle: Bundle) -> Identifier:
+def compile_identifier(bundle: Bundle, alphabet: np.ndarray) -> Identifier:
     if not bundle.profiles:
         return Identifier()
-    profiles = [bundle.profiles[language] for language in bundle.models | bundle.profiles]
-    alphabet = bundle.first.extractor.vocabulary.alphabet
+    profiles = [bundle.profiles[name] for name in dict.fromkeys([*bundle.models, *bundle.profiles])]
     scanned = [scan_lines(profile.spellings, len(profile.logs), alphabet) for profile in profiles]
     keys, rows = np.unique(
         np.concatenate([k ^ accents for k, accents in scanned]), return_inverse=True

@@ -21,6 +21,7 @@ def laid_out(tables: Tuple) -> Tuple:
     Each array starts on a cache line, so that no row straddles one more than it must. The block
     asks for huge pages, which spare most look-ups a walk of the page tables.
     """
+    release_freed_memory()  # that which making the tables took
     block = mmap.mmap(-1, _size(tables) + _CACHE_LINE, access=mmap.ACCESS_COPY)
     with contextlib.suppress(AttributeError, OSError):  # where the system has none
         block.madvise(mmap.MADV_HUGEPAGE)

@@ -5,12 +5,14 @@ the manifest is replaced last, in one step. So a reader, or an interrupted run, 
 bundle or the new one and never a mixture.
 """
 
+import contextlib
 import dataclasses
 import hashlib
 import io
 import json
 import os
 import typing
+from collections import UserDict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,7 +21,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from fervor.bundle import UNDETERMINED, Bundle, Extractor, LastLayer, Model, Profile, ThemeHead
-from fervor.checking import check
+from fervor.checking import check_languages, check_model
 from fervor.errors import FervorError
 
 FORMAT = 2
@@ -74,6 +76,13 @@ def check_target(folder: Path) -> None:
 
 def load(path: str | os.PathLike[str] | None = None) -> tuple[Bundle, str]:
     """The bundle in a folder, or the bundled one, and its version."""
+    with opened(path) as (bundle, version):
+        return dataclasses.replace(bundle, models=dict(bundle.models)), version
+
+
+@contextlib.contextmanager
+def opened(path: str | os.PathLike[str] | None) -> Iterator[tuple[Bundle, str]]:
+    """As `load`, but a model is read when asked for, so only one at a time need be in memory."""
     folder = locate(path)
     if not (folder / MANIFEST).is_file():
         raise FervorError(
@@ -81,7 +90,7 @@ def load(path: str | os.PathLike[str] | None = None) -> tuple[Bundle, str]:
             "Name a folder that training wrote, or `default`."
         )
     try:
-        return _read(folder)
+        yield _read(folder)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, BadZipFile) as error:
         raise FervorError(
             f"The model at {folder} is damaged ({error}). Copy the whole folder again, or retrain."
@@ -98,21 +107,28 @@ def _read(folder: Path) -> tuple[Bundle, str]:
             f"The model at {folder} has format {manifest['format']}, and this Fervor reads "
             f"up to format {FORMAT}. Upgrade Fervor."
         )
-    models = {
-        language: _read_model(folder, entry) for language, entry in manifest["models"].items()
-    }
+    models: Any = _StoredModels(folder, manifest["models"])
     profiles = {}
     if entry := manifest.get(_PROFILES):
         profiles = _read_arrays(folder, entry, dict.fromkeys(entry["languages"], Profile))
     bundle = Bundle(models, profiles, manifest["about"])
-    check(bundle)
+    check_languages(bundle)
     return bundle, _version(manifest)
 
 
-def _read_model(folder: Path, entry: dict[str, Any]) -> Model:
-    negative, positive = map(float, entry["thresholds"])
-    parts = _read_arrays(folder, entry, _PARTS)
-    return Model(**parts, thresholds=(negative, positive), about=entry["about"])
+class _StoredModels(UserDict[str, Any]):
+    """It holds the manifest's entries, and gives their models."""
+
+    def __init__(self, folder: Path, entries: dict[str, Any]) -> None:
+        self._folder, self.data = folder, entries
+
+    def __getitem__(self, language: str) -> Model:
+        entry = self.data[language]
+        negative, positive = map(float, entry["thresholds"])
+        parts = _read_arrays(self._folder, entry, _PARTS)
+        model = Model(**parts, thresholds=(negative, positive), about=entry["about"])
+        check_model(model)
+        return model
 
 
 def _write_arrays(folder: Path, name: str, parts: Mapping[str, Any]) -> dict[str, str]:
