@@ -36,7 +36,6 @@ class Classifier:
         self.languages = tuple(filter(None, named))
         self._language_names = (None, *named)
         self._tables = compile_tables(bundle)
-        self._score_batch = bind(self._tables)
         self.outputs = ENDS + TAGS if self._tables.models[0].themes.rows.size else ENDS
         self._set_thresholds(None, None)
 
@@ -66,15 +65,18 @@ class Classifier:
 
     def _set_thresholds(self, *given: float | None) -> None:
         """For every language. None leaves each its own."""
-        self._thresholds = {}
-        for language, tables in zip(self._language_names[1:], self._tables.models, strict=True):
-            own = tables.thresholds.tolist()
-            pair = tuple(own[n] if wanted is None else wanted for n, wanted in enumerate(given))
+        self._thresholds: dict[str, Any] = {}
+        models = self._tables.models
+        for n, language in enumerate(self._language_names[1:]):
+            own = models[n].thresholds.tolist()
+            pair = tuple(own[end] if new is None else new for end, new in enumerate(given))
             for end, threshold in zip(ENDS, pair, strict=True):
                 if not 0 <= threshold <= 1:
                     raise FervorError(f"The {end} threshold is {threshold}. Give one from 0 to 1.")
-            tables.thresholds[:] = self._thresholds[language or UNDETERMINED] = pair
+            self._thresholds[language or UNDETERMINED] = pair
+            models[n] = models[n]._replace(thresholds=np.array(pair, float))
         self.thresholds = next(iter(self._thresholds.values()))
+        self._score_batch = bind(self._tables)
 
     def thresholds_for(self, language: str | None) -> tuple[float, float]:
         """`thresholds` are those of the first language. Each may have its own."""

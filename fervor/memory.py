@@ -4,28 +4,31 @@ import contextlib
 import ctypes
 import math
 import mmap
-from collections.abc import Iterator
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
+from xxhash import xxh3_128_digest
 
 from fervor.low_rank import LowRank
 
-_CACHE_LINE = 64
+_CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
+_IN_USE = WeakValueDictionary[Any, np.ndarray]()  # by content
 Tuple = TypeVar("Tuple", bound=tuple)
 
 
 def laid_out(tables: Tuple) -> Tuple:
-    """A copy of a named tuple of arrays in one block, each in the type of its field's default.
+    """A copy of a named tuple of arrays, each in the type of its field's default.
 
-    Each array starts on a cache line, so that no row straddles one more than it must. The block
-    asks for huge pages, which spare most look-ups a walk of the page tables.
+    Equal arrays are held once. Adapting a model changes few, so a worker can hold it beside the
+    one that it replaces.
     """
     release_freed_memory()  # that which making the tables took
-    block = mmap.mmap(-1, _size(tables) + _CACHE_LINE, access=mmap.ACCESS_COPY)
-    with contextlib.suppress(AttributeError, OSError):  # where the system has none
-        block.madvise(mmap.MADV_HUGEPAGE)
-    return _copied(tables, np.frombuffer(block, np.uint8))
+    fields: list[Any] = []
+    for value, default in zip(tables, type(tables)(), strict=True):
+        is_array = isinstance(default, np.ndarray)
+        fields.append(_shared(value, default.dtype) if is_array else laid_out(value))
+    return type(tables)(*fields)
 
 
 def release_freed_memory() -> None:
@@ -34,28 +37,28 @@ def release_freed_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _size(value: Any, default: Any = None) -> int:
-    if isinstance(default, np.ndarray):
-        return math.ceil(math.prod(value.shape) * default.itemsize / _CACHE_LINE) * _CACHE_LINE
-    return sum(_size(*field) for field in _fields(value))
+def _shared(value: np.ndarray | LowRank, dtype: np.dtype) -> np.ndarray:
+    copy = np.ndarray(value.shape, dtype, _room(math.prod(value.shape) * dtype.itemsize))
+    if isinstance(value, LowRank):
+        value.expand_into(copy)
+    else:
+        copy[:] = value
+    copy.flags.writeable = False
+    return _IN_USE.setdefault((copy.shape, dtype, xxh3_128_digest(copy.data)), copy)
 
 
-def _copied(value: Any, room: np.ndarray, default: Any = None) -> Any:
-    if isinstance(default, np.ndarray):
-        copy = np.ndarray(value.shape, default.dtype, room)
-        if isinstance(value, LowRank):
-            value.expand_into(copy)
-        else:
-            copy[:] = value
-        return copy
-    copies = []
-    for part, its_default in _fields(value):
-        copies.append(_copied(part, room, its_default))
-        room = room[_size(part, its_default) :]
-    return type(value)(*copies) if copies else value
+def _room(size: int) -> np.ndarray:
+    """It starts on a cache line, so that no row straddles one more than it must.
 
-
-def _fields(value: Any) -> Iterator[tuple[Any, Any]]:
-    """Each field of a named tuple with its default. Anything else has none."""
-    for name, default in getattr(value, "_field_defaults", {}).items():
-        yield getattr(value, name), default
+    Huge pages spare most look-ups a walk of the page tables. Each is at least half used.
+    """
+    huge = round(size / _HUGE_PAGE) * _HUGE_PAGE
+    if not huge:
+        room = np.empty(size + _CACHE_LINE, np.uint8)
+        return room[-room.ctypes.data % _CACHE_LINE :]
+    block = mmap.mmap(-1, max(size, huge) + _HUGE_PAGE, access=mmap.ACCESS_COPY)
+    room = np.frombuffer(block, np.uint8)
+    start = -room.ctypes.data % _HUGE_PAGE
+    with contextlib.suppress(AttributeError, OSError):  # where the system has none
+        block.madvise(mmap.MADV_HUGEPAGE, start, huge)
+    return room[start:]

@@ -86,6 +86,14 @@ def test_spellings_that_do_not_match_their_words_are_refused(tmp_path):
         Classifier.load(tmp_path)
 
 
+def test_models_with_different_alphabets_are_refused(tmp_path):
+    bundle = storage.load()[0]
+    bundle.models["it"].extractor.vocabulary.alphabet[-1] ^= 1
+    storage.save(replace(bundle, models={n: bundle.models[n] for n in ("es", "it")}), tmp_path)
+    with pytest.raises(FervorError, match="different alphabets"):
+        Classifier.load(tmp_path)
+
+
 def test_a_later_format_asks_for_an_upgrade(folder):
     edit_manifest(folder, format=storage.FORMAT + 1)
     with pytest.raises(FervorError, match="Upgrade"):
