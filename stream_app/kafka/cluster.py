@@ -23,6 +23,7 @@ from stream_app.kafka.topics import all_topics, topic_rights
 from stream_app.settings import Settings
 
 TIMEOUT = 10  # seconds for the broker to answer at start
+METADATA_AGE = 10  # seconds until added partitions are noticed
 log = logging.getLogger(__name__)
 # Only a worker shows this log. Other commands say what failed in a FervorError.
 client_log = logging.getLogger("librdkafka")
@@ -139,7 +140,7 @@ class Cluster:
             "bootstrap.servers": ",".join(self.settings.addresses),
             "client.id": "fervor",
             "reconnect.backoff.max.ms": 1000,
-            "topic.metadata.refresh.interval.ms": 10_000,  # to notice added partitions
+            "topic.metadata.refresh.interval.ms": 1000 * METADATA_AGE,
             "metadata.max.age.ms": 900_000,
             "socket.keepalive.enable": True,
             "socket.nagle.disable": True,

@@ -1,4 +1,4 @@
-"""OAuth's client-credentials grant, for Faust's client. librdkafka has its own."""
+"""OAuth's client-credentials grant, for aiokafka. librdkafka has its own."""
 
 import asyncio
 import base64

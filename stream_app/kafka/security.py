@@ -1,4 +1,4 @@
-"""TLS and SASL, as librdkafka wants them, and TLS for Faust."""
+"""TLS and SASL, as librdkafka and aiokafka want them."""
 
 import ssl
 from typing import Any
@@ -67,3 +67,17 @@ def for_librdkafka(settings: Settings) -> dict[str, Any]:
             "https.ca.location": system.cafile or system.capath,
         }
     return {name: value for name, value in options.items() if value is not None}
+
+
+def for_aiokafka(settings: Settings) -> dict[str, Any]:
+    from stream_app.kafka.oauth import Tokens  # which imports aiokafka, slowly
+
+    oauth = settings.sasl_mechanism == "OAUTHBEARER"
+    return {
+        "security_protocol": protocol(settings),
+        "ssl_context": tls_context(settings),
+        "sasl_mechanism": settings.sasl_mechanism,
+        "sasl_plain_username": settings.sasl_username,
+        "sasl_plain_password": settings.sasl_password,
+        "sasl_oauth_token_provider": Tokens(settings) if oauth else None,
+    }

@@ -1,18 +1,19 @@
 """Producing, until the broker has confirmed every message."""
 
-import functools
 import logging
 import time
 from collections.abc import Callable
-from typing import Any
 
-from confluent_kafka import KafkaError, KafkaException, Message
+from confluent_kafka import KafkaError
 
-from stream_app.kafka.cluster import TIMEOUT, Cluster
+from stream_app.kafka.cluster import Cluster
 from stream_app.scoring import metrics
 from stream_app.scoring.records import OutgoingRecord
+from stream_app.scoring.sender import NO_ANSWER, Batch, Sender
 
 TOO_LARGE = {KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.RECORD_LIST_TOO_LARGE}
+QUIET_TRIES = 2  # enough for a closed connection, or a leader that has moved
+PAUSE = 0.05  # seconds, at first
 log = logging.getLogger(__name__)
 
 
@@ -22,75 +23,43 @@ class ConfirmedProducer:
     def __init__(
         self, cluster: Cluster, shorten: Callable[[OutgoingRecord], OutgoingRecord | None]
     ) -> None:
-        self._shorten = shorten
-        self._refused: list[tuple[KafkaError, OutgoingRecord]] = []
-        self._producer = cluster.producer(
-            {
-                "linger.ms": 1000,  # nothing waits for it: `flush` sends at once
-                "sticky.partitioning.linger.ms": 10,
-                "message.timeout.ms": 0,  # however long the broker is away
-                "retries": 2,  # then `deliver` takes over, and says why
-                "delivery.report.only.error": True,
-                "on_delivery": self._on_refusal,
-            }
-        )
+        self._sender, self._shorten = Sender(cluster.settings), shorten
 
     def deliver(self, records: list[OutgoingRecord]) -> None:
         """Returns once all are confirmed, and tries for as long as that takes."""
-        pause = 0.05
-        while refused := self._send(records):
-            records = []
-            for error, record in refused:
-                metrics.REFUSALS.inc()
-                records += self._fit(record) if error.code() in TOO_LARGE else [record]
-            error, record = refused[0]
-            log.warning(
-                "Kafka refused %d messages, the first for %s (%s). Sending them again.",
-                *(len(refused), record.topic, error.str()),
-            )
-            if error.code() not in TOO_LARGE:
-                pause = min(2 * pause, 2)
-            time.sleep(pause)
-
-    def _fit(self, record: OutgoingRecord) -> list[OutgoingRecord]:
-        """What is left to send of a record after trying it alone, as batches are refused whole."""
-        if not (refused := self._send([record])):
-            return []
-        left = self._shorten(record) if refused[0][0].code() in TOO_LARGE else record
-        return [left] if left else []
-
-    def _send(self, records: list[OutgoingRecord]) -> list[tuple[KafkaError, OutgoingRecord]]:
-        refused = self._refused = []
-        produce = self._producer.produce
-        for record in records:
-            try:
-                if record.headers is None:
-                    produce(record.topic, record.value, record.key, record.partition)
+        failures = 0
+        while records:
+            batches = self._sender.send(records)
+            records, failed = [], []
+            for batch in batches:
+                if not batch.error:
+                    records += batch.records[batch.count :]
+                elif batch.error.code() in TOO_LARGE:
+                    records += self._smaller(batch)
                 else:
-                    noted = functools.partial(self._on_refusal, record=record)
-                    produce(
-                        record.topic,
-                        record.value,
-                        record.key,
-                        headers=record.headers,
-                        on_delivery=noted,
-                    )
-            except KafkaException as error:
-                refused.append((error.args[0], record))
-        # A success wakes no one, so a plain `flush` would sleep 10 ms before it saw one.
-        wait = 0.001
-        while waiting := self._producer.flush(wait):
-            wait = min(1.2 * wait, TIMEOUT)
-            if wait > TIMEOUT / 5:
-                log.warning("Kafka has yet to confirm %d messages. Is a broker down?", waiting)
-        return refused
+                    records += batch.records
+                    failed.append((batch, batch.error))
+            if failed:
+                failures += 1
+                if failures > QUIET_TRIES:
+                    _report(failed)
+                time.sleep(PAUSE * min(2 ** (failures - 1), 40))
 
-    def _on_refusal(
-        self, error: KafkaError, message: Message, record: OutgoingRecord | None = None
-    ) -> None:
-        """A delivery report has no headers, so a record that has some comes along with it."""
-        report: Any = message
-        record = record or OutgoingRecord(
-            report.topic(), report.value(), report.key(), report.partition()
-        )
-        self._refused.append((error, record))
+    def _smaller(self, batch: Batch) -> list[OutgoingRecord]:
+        """A batch is refused whole, so a record is cut only once it has been refused alone."""
+        if batch.count > 1:
+            self._sender.limits[batch.topic] = len(batch.data) // 2
+            return batch.records
+        metrics.REFUSALS.inc()
+        log.warning("A message is too large for %s, and is cut to fit", batch.topic)
+        time.sleep(PAUSE)  # as a limit can be too low for anything
+        return [*filter(None, [self._shorten(batch.records[0])]), *batch.records[1:]]
+
+
+def _report(failed: list[tuple[Batch, KafkaError]]) -> None:
+    metrics.REFUSALS.inc(sum(batch.count for batch, error in failed if error.code() != NO_ANSWER))
+    (first, error), count = failed[0], sum(batch.count for batch, _ in failed)
+    log.warning(
+        "Kafka did not take %d messages, the first for %s (%s). Sending them again.",
+        *(count, first.topic, error.str()),
+    )

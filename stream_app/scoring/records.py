@@ -1,6 +1,7 @@
 """What an outcome puts on which topic, and how a record is cut to fit the broker's limit."""
 
 import logging
+from collections.abc import Iterable
 from itertools import compress, repeat
 from typing import Any
 
@@ -24,9 +25,9 @@ log = logging.getLogger(__name__)
 class OutgoingRecord(msgspec.Struct, gc=False):
     topic: str
     value: bytes
-    key: bytes | str | None = None
+    key: bytes | None = None
     partition: int = -1  # by the key
-    headers: Any = None
+    headers: list[tuple[str, Any]] | None = None
 
 
 def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
@@ -34,7 +35,7 @@ def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
     reviews, scores = outcome.reviews, outcome.scores
     rows = np.flatnonzero(scores.extreme | scores.is_urgent)
     made = alerts(settings, reviews, outcome.places, outcome.ratings, scores, rows, outcome.model)
-    values, brands = list(map(_encode, made)), [reviews[row].brand for row in rows.data]
+    values, brands = list(map(_encode, made)), _keys(map(reviews.__getitem__, rows.data))
     outgoing: list[OutgoingRecord] = []
     for topic, wanted in (
         (settings.urgent_topic, scores.is_urgent),
@@ -46,8 +47,12 @@ def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
     for row in np.flatnonzero(scores.codes == UNSCORED).tolist():
         source = Source(settings.reviews_topic, *outcome.places[row].tolist())
         value = _encode(Unscored(reviews[row], scores.reasons[row], source, group=settings.group))
-        outgoing.append(OutgoingRecord(settings.unscored_topic, value, reviews[row].brand))
+        outgoing.append(OutgoingRecord(settings.unscored_topic, value, *_keys([reviews[row]])))
     return outgoing
+
+
+def _keys(reviews: Iterable[Review]) -> list[bytes | None]:
+    return [None if review.brand is None else review.brand.encode() for review in reviews]
 
 
 def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection) -> OutgoingRecord:
@@ -56,7 +61,7 @@ def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection
         headers = message.headers() or []
     except (UnicodeError, SystemError):  # a name that is not UTF-8
         headers = []
-    ours = why.reason, why.detail, _encode(source), settings.group
+    ours = why.reason.encode(), why.detail.encode(), _encode(source), settings.group.encode()
     headers = [*headers, *zip(DEAD_LETTER_HEADERS, ours, strict=False)]
     return OutgoingRecord(
         settings.dead_letter_topic, message.value(), message.key(), headers=headers
@@ -69,7 +74,7 @@ def shorten(settings: Settings, record: OutgoingRecord) -> OutgoingRecord | None
         log.error("A tally is too large for %s, so brand monitoring misses it", record.topic)
         return None
     if record.headers is not None:
-        ours = dict(record.headers) | {"truncated": "true"}
+        ours = dict(record.headers) | {"truncated": b"true"}
         headers = [(name, ours[name]) for name in DEAD_LETTER_HEADERS]
         return OutgoingRecord(record.topic, record.value[: len(record.value) // 2], headers=headers)
     kind = Alert if "alert_id" in msgspec.json.decode(record.value) else Unscored
