@@ -137,23 +137,21 @@ class Scores:
         return [next(sentences) if given else None for given in self.is_urgent[rows].tolist()]
 
     def explanations(self, rows: Rows) -> list[Explanation]:
-        return list(map(Explanation, self.iter_evidence(rows), self.iter_features(rows)))
+        features = map(Features, *(column.tolist() for column in self.feature_columns(rows)))
+        return list(map(Explanation, self.evidence(rows), features))
 
     def evidence(self, rows: Rows) -> list[list[Phrase]]:
-        return list(self.iter_evidence(rows))
+        sizes, columns = self.phrase_columns(rows)
+        phrases = _phrases(columns)
+        return [list(itertools.islice(phrases, size)) for size in sizes.tolist()]
 
-    def iter_evidence(self, rows: Rows) -> Iterator[list[Phrase]]:
-        """Each row's is made when it is asked for, so that it is used while still in the cache."""
-        sizes, columns = self._phrase_columns(rows)
-        return map(list, map(itertools.islice, itertools.repeat(_phrases(columns)), sizes.data))
-
-    def iter_features(self, rows: Rows) -> Iterator[Features]:
+    def feature_columns(self, rows: Rows) -> list[Any]:
+        """An array for each field of `Features`."""
         lexicon = self._explained(rows)["lexicon"].T
         counts = lexicon[:_PAPER_COUNTS].astype(np.int64)
-        proportions = lexicon[COUNTS:][:_PAPER_COUNTS].astype(np.float64).round(4)
-        return map(Features, *(column.data for column in (*counts, *proportions)))
+        return [*counts, *lexicon[COUNTS:][:_PAPER_COUNTS].astype(np.float64).round(4)]
 
-    def _phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
+    def phrase_columns(self, rows: Rows) -> tuple[np.ndarray, list[Any]]:
         """How many phrases each row has, and a column for each field of `Phrase`."""
         explained = self._explained(rows)
         given = np.flatnonzero(explained["weights"] > 0)
@@ -166,10 +164,7 @@ class Scores:
         from fervor import arrow
 
         columns = arrow.result_columns(self._results, self.language_names)
-        evidence = None
-        if self._explanations is not None:
-            sizes, (phrases, *spans) = self._phrase_columns(range(len(self)))
-            evidence = sizes, [list(phrases), *spans]
+        evidence = None if self._explanations is None else self.phrase_columns(range(len(self)))
         return arrow.table(self._texts, columns, self._titles, evidence)
 
     def _explained(self, rows: Rows) -> np.ndarray:
@@ -213,5 +208,5 @@ def _phrases(columns: list[Any]) -> Iterator[Phrase]:
     return map(Phrase, *(c.data if isinstance(c, np.ndarray) else c for c in columns))
 
 
-def _cut(texts: list[str], starts: np.ndarray, ends: np.ndarray) -> Iterator[str]:
-    return (text[start:end] for text, start, end in zip(texts, starts.data, ends.data, strict=True))
+def _cut(texts: list[str], starts: np.ndarray, ends: np.ndarray) -> list[str]:
+    return [text[start:end] for text, start, end in zip(texts, starts.data, ends.data, strict=True)]

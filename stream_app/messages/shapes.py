@@ -1,5 +1,8 @@
 """The messages that Fervor produces, as JSON."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import msgspec
 from xxhash import xxh3_128_hexdigest
 
@@ -102,7 +105,15 @@ def shortened(review: Review, text_length: int, title_length: int) -> Review:
     return msgspec.structs.replace(review, text=review.text[:text_length], title=title)
 
 
+def alert_ids(
+    reviews: Iterable[Review], labels: Iterable[str], sources: Iterable[tuple[Any, ...]]
+) -> list[str]:
+    """The same whenever a review is processed again, by any worker or release."""
+    return [
+        xxh3_128_hexdigest(_pack((review.brand, review.id or source, review.text, label)))
+        for review, label, source in zip(reviews, labels, sources, strict=True)
+    ]
+
+
 def alert_id(review: Review, label: str, source: Source) -> str:
-    """The same whenever the review is processed again, by any worker or release."""
-    identity = review.id or (source.topic, source.partition, source.offset, source.timestamp)
-    return xxh3_128_hexdigest(_pack((review.brand, identity, review.text, label)))
+    return alert_ids([review], [label], [msgspec.structs.astuple(source)])[0]

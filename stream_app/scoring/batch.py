@@ -56,8 +56,8 @@ def score_batch(batch: MessageBatch, decoder: Decoder, model: Classifier) -> Out
     return Outcome(reviews, places, times, ratings, scores, model.version, others)
 
 
-def warm_up(model: Classifier) -> None:
+def warm_up(model: Classifier) -> Outcome:
     """Runs all of the kernels once, which compiles them, and raises if the model is broken."""
-    score_batch(
+    return score_batch(
         MessageBatch("", [KNOWN_GOOD], np.zeros((1, 3), np.int64)), Decoder(Settings()), model
     )

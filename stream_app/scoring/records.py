@@ -34,8 +34,8 @@ def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
     """An alert that is both extreme and urgent goes on two topics, as the same bytes."""
     reviews, scores = outcome.reviews, outcome.scores
     rows = np.flatnonzero(scores.extreme | scores.is_urgent)
-    made = alerts(settings, reviews, outcome.places, outcome.ratings, scores, rows, outcome.model)
-    values, brands = list(map(_encode, made)), _keys(map(reviews.__getitem__, rows.data))
+    values = alerts(settings, reviews, outcome.places, outcome.ratings, scores, rows, outcome.model)
+    brands = _keys(map(reviews.__getitem__, rows.data))
     outgoing: list[OutgoingRecord] = []
     for topic, wanted in (
         (settings.urgent_topic, scores.is_urgent),

@@ -43,6 +43,7 @@ class Stage:
         self.behind = False  # whether reviews come faster than they are scored
         self.finished = False
         metrics.LOOP_AGE.set_function(self._health.age)
+        self._rehearse()
 
     def run(self) -> None:
         """Until `stop`. After an exception, the next worker reads again what was in hand."""
@@ -70,6 +71,10 @@ class Stage:
     @property
     def joined(self) -> bool:
         return self._consumer.joined
+
+    def _rehearse(self) -> None:
+        """Takes a good review as far as its alert, which compiles all that is on the way."""
+        records(self._settings, warm_up(self._models.current))
 
     def _hand_over(self) -> None:
         self._commit()
@@ -128,7 +133,7 @@ class Stage:
         kind, frames = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
         log.error("Scoring raised %s on %s\n%s", kind, batch.source(0), frames)
         try:
-            warm_up(self._models.current)
+            self._rehearse()
         except Exception as general:  # so the message is not at fault
             raise FervorError(f"The model can score nothing: {general!r}") from None
         rejection = Rejection("scoring_failed", f"Scoring raised {kind}. See the worker's log.")

@@ -1,10 +1,13 @@
 import json
 
+import msgspec
 import numpy as np
 import pytest
 
 from fervor import Classifier, storage
+from fervor.review import Review
 from stream_app.messages.decode import Decoder
+from stream_app.messages.shapes import Alert, alert_id
 from stream_app.metrics import REGISTRY
 from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch, score_batch
@@ -38,6 +41,31 @@ def test_an_urgent_review_raises_an_alert_whatever_its_label(outcome):
     assert angry["urgent_sentence"]["text"].endswith(FIRE)
     assert (late["themes"], late["urgent"], late["urgent_sentence"]) == (["delivery"], [], None)
     assert late["group"] == "staging"
+
+
+def test_an_alert_holds_what_the_library_gives():
+    model, nasty = Classifier.load(), 'Naïve "😀" \\\n\0 SOOO not good. '
+    reviews = [
+        Review(nasty + ANGRY, "1", brand='"Ä"', rating=5.0, url="u"),
+        Review("Wunderbar, das beste Hotel! Ich bin begeistert.", time="2025-03-04T05:06:07Z"),
+        Review("It came.", title=ANGRY, brand=""),
+    ]
+    places = np.array([[0, 0, -1], [1, 2**40, 2**62], [7, 5, 1_700_000_000_000]])
+    batch = MessageBatch("reviews", list(map(msgspec.json.encode, reviews)), places)
+    made = records(SETTINGS, score_batch(batch, Decoder(SETTINGS), model))
+    expected = set()
+    for row, review in enumerate(reviews):
+        scores = model.score([review.text], [review.title], explain=True)
+        (label,), (why,), source = scores.labels, scores.explanations([0]), batch.source(row)
+        alert = Alert(
+            *(alert_id(review, label, source), label, scores.probability(label).item(), review),
+            *(why.evidence, why.features, model.version, source, row == 0),
+            group="staging",
+            language=scores.languages[0],
+            themes=scores.themes[0],
+        )
+        expected.add((None if row == 1 else review.brand.encode(), msgspec.json.encode(alert)))
+    assert {(record.key, record.value) for record in made} == expected
 
 
 def test_a_shortened_alert_points_at_no_text_that_it_has_lost(outcome):

@@ -1,0 +1,71 @@
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from confluent_kafka import KafkaError
+
+from stream_app.kafka.embedded import PRODUCE
+from stream_app.scoring.producer import ConfirmedProducer
+from stream_app.scoring.records import OutgoingRecord
+from tests.support.stream import wait_until
+
+
+def halved(record):
+    return OutgoingRecord(record.topic, record.value[: len(record.value) // 2], record.key)
+
+
+def test_keys_land_where_librdkafka_puts_them(stream):
+    ours, theirs = stream.settings.very_negative_topic, stream.settings.very_positive_topic
+    keys = [b"", "東京".encode(), *(b"x" * n for n in range(1, 40))]
+    ConfirmedProducer(stream.cluster, halved).deliver([OutgoingRecord(ours, b"", k) for k in keys])
+    other = stream.cluster.producer()
+    for key in keys:
+        other.produce(theirs, b"", key)
+    other.flush()
+    placed, expected = ({m.key(): m.partition() for m in stream.messages(t)} for t in (ours, theirs))
+    assert placed == expected
+    assert len(placed) == len(keys)
+
+
+def test_records_keep_their_parts_and_their_order_over_many_batches(stream):
+    topic, headers = stream.settings.dead_letter_topic, [("é", b"1"), ("é", None), ("", b"")]
+    records = [OutgoingRecord(topic, b"%d " % n * n, None, 2) for n in range(1, 1200)]
+    records[7].key, records[8].headers = b"key", headers
+    oversized = OutgoingRecord(topic, b"x" * 1_500_000, None, 3)
+    ConfirmedProducer(stream.cluster, halved).deliver([oversized, *records])
+    messages = stream.messages(topic)
+    assert [len(m.value()) for m in messages if m.partition() == 3] == [750_000]
+    assert records == [
+        OutgoingRecord(topic, m.value(), m.key(), 2, m.headers())
+        for m in messages
+        if m.partition() == 2
+    ]
+
+
+@pytest.mark.parametrize("fault", ["down", "leaderless", "refusing"])
+def test_it_outlasts_a_fault_says_so_and_repeats_nothing(embedded_stream, caplog, fault):
+    broker, topic = embedded_stream.broker, embedded_stream.settings.urgent_topic
+    producer = ConfirmedProducer(embedded_stream.cluster, halved)
+    strike, mend = {
+        "down": (broker.go_down, broker.come_back),
+        "leaderless": (
+            lambda: broker.set_leaderless(topic, 1),
+            lambda: broker.set_leaderless(topic, 1, False),
+        ),
+        "refusing": (
+            lambda: broker.refuse(PRODUCE, [KafkaError.NOT_ENOUGH_REPLICAS] * 1000),
+            lambda: broker.stop_refusing(PRODUCE),
+        ),
+    }[fault]
+    producer.deliver([OutgoingRecord(topic, b"9")])
+    strike()
+    with caplog.at_level(logging.WARNING), ThreadPoolExecutor(1) as thread:
+        records = [OutgoingRecord(topic, b"%d" % n, None, n) for n in range(4)]
+        delivery = thread.submit(producer.deliver, records)
+        try:
+            wait_until(lambda: "Sending them again" in caplog.text or delivery.done())
+            assert not delivery.done()
+        finally:
+            mend()
+        delivery.result()
+    assert sorted(embedded_stream.read(topic)) == [0, 1, 2, 3, 9]
