@@ -1,7 +1,7 @@
 """What an outcome puts on which topic, and how a record is cut to fit the broker's limit."""
 
+import functools
 import logging
-from collections.abc import Iterable
 from itertools import compress, repeat
 from typing import Any
 
@@ -35,7 +35,7 @@ def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
     reviews, scores = outcome.reviews, outcome.scores
     rows = np.flatnonzero(scores.extreme | scores.is_urgent)
     values = alerts(settings, reviews, outcome.places, outcome.ratings, scores, rows, outcome.model)
-    brands = _keys(map(reviews.__getitem__, rows.data))
+    brands = [_key(reviews[row].brand) for row in rows.data]
     outgoing: list[OutgoingRecord] = []
     for topic, wanted in (
         (settings.urgent_topic, scores.is_urgent),
@@ -47,12 +47,13 @@ def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
     for row in np.flatnonzero(scores.codes == UNSCORED).tolist():
         source = Source(settings.reviews_topic, *outcome.places[row].tolist())
         value = _encode(Unscored(reviews[row], scores.reasons[row], source, group=settings.group))
-        outgoing.append(OutgoingRecord(settings.unscored_topic, value, *_keys([reviews[row]])))
+        outgoing.append(OutgoingRecord(settings.unscored_topic, value, _key(reviews[row].brand)))
     return outgoing
 
 
-def _keys(reviews: Iterable[Review]) -> list[bytes | None]:
-    return [None if review.brand is None else review.brand.encode() for review in reviews]
+@functools.lru_cache(16_384)
+def _key(brand: str | None) -> bytes | None:
+    return None if brand is None else brand.encode()
 
 
 def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection) -> OutgoingRecord:

@@ -22,7 +22,9 @@ def test_keys_land_where_librdkafka_puts_them(stream):
     for key in keys:
         other.produce(theirs, b"", key)
     other.flush()
-    placed, expected = ({m.key(): m.partition() for m in stream.messages(t)} for t in (ours, theirs))
+    placed, expected = (
+        {m.key(): m.partition() for m in stream.messages(t)} for t in (ours, theirs)
+    )
     assert placed == expected
     assert len(placed) == len(keys)
 
