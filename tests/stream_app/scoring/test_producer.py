@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from confluent_kafka import KafkaError
+from msgspec.structs import replace
 
 from stream_app.kafka.embedded import PRODUCE
 from stream_app.scoring.producer import ConfirmedProducer
@@ -11,13 +12,23 @@ from tests.support.stream import wait_until
 
 
 def halved(record):
-    return OutgoingRecord(record.topic, record.value[: len(record.value) // 2], record.key)
+    return replace(record, value=record.value[: len(record.value) // 2])
 
 
-def test_keys_land_where_librdkafka_puts_them(stream):
+@pytest.fixture
+def producer_for():
+    """A worker ends with its producer open, which asyncio would complain of here."""
+    made = []
+    yield lambda stream: made.append(ConfirmedProducer(stream.cluster, halved)) or made[-1]
+    for sender in (producer._sender for producer in made):
+        sender._loop.run_until_complete(sender._client.close())
+        sender._loop.close()
+
+
+def test_keys_land_where_librdkafka_puts_them(stream, producer_for):
     ours, theirs = stream.settings.very_negative_topic, stream.settings.very_positive_topic
     keys = [b"", "東京".encode(), *(b"x" * n for n in range(1, 40))]
-    ConfirmedProducer(stream.cluster, halved).deliver([OutgoingRecord(ours, b"", k) for k in keys])
+    producer_for(stream).deliver([OutgoingRecord(ours, b"", k) for k in keys])
     other = stream.cluster.producer()
     for key in keys:
         other.produce(theirs, b"", key)
@@ -29,12 +40,12 @@ def test_keys_land_where_librdkafka_puts_them(stream):
     assert len(placed) == len(keys)
 
 
-def test_records_keep_their_parts_and_their_order_over_many_batches(stream):
+def test_records_keep_their_parts_and_their_order_over_many_batches(stream, producer_for):
     topic, headers = stream.settings.dead_letter_topic, [("é", b"1"), ("é", None), ("", b"")]
     records = [OutgoingRecord(topic, b"%d " % n * n, None, 2) for n in range(1, 1200)]
     records[7].key, records[8].headers = b"key", headers
     oversized = OutgoingRecord(topic, b"x" * 1_500_000, None, 3)
-    ConfirmedProducer(stream.cluster, halved).deliver([oversized, *records])
+    producer_for(stream).deliver([oversized, *records])
     messages = stream.messages(topic)
     assert [len(m.value()) for m in messages if m.partition() == 3] == [750_000]
     assert records == [
@@ -45,9 +56,11 @@ def test_records_keep_their_parts_and_their_order_over_many_batches(stream):
 
 
 @pytest.mark.parametrize("fault", ["down", "leaderless", "refusing"])
-def test_it_outlasts_a_fault_says_so_and_repeats_nothing(embedded_stream, caplog, fault):
+def test_it_outlasts_a_fault_says_so_and_repeats_nothing(
+    embedded_stream, producer_for, caplog, fault
+):
     broker, topic = embedded_stream.broker, embedded_stream.settings.urgent_topic
-    producer = ConfirmedProducer(embedded_stream.cluster, halved)
+    producer = producer_for(embedded_stream)
     strike, mend = {
         "down": (broker.go_down, broker.come_back),
         "leaderless": (
