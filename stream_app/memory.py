@@ -5,6 +5,8 @@ import ctypes
 import gc
 import time
 
+import numpy as np
+
 from fervor.memory import release_freed_memory
 
 M_ARENA_MAX = -8  # of glibc's mallopt
@@ -14,6 +16,8 @@ def use_one_heap() -> None:
     """Before any thread starts. glibc gives each a heap, whose free end no trim gives back."""
     with contextlib.suppress(AttributeError, OSError, TypeError):  # any other C library
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    # numpy asks for huge pages under each large array, and the heap keeps them after it is freed.
+    np._core.multiarray._set_madvise_hugepage(False)  # type: ignore[attr-defined]
 
 
 def release_memory_regularly() -> None:
