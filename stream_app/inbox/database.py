@@ -16,6 +16,7 @@ from stream_app.inbox.tables import state
 
 LOCK_TIMEOUT = 20  # seconds to wait for a lock
 SQLITE_SESSION = (
+    "PRAGMA page_size = 16384",  # of a new file; alerts fit it better, and take fewer writes
     "PRAGMA journal_mode = WAL",  # readers and the writer do not wait for each other
     "PRAGMA secure_delete = ON",
     "PRAGMA cache_size = -4000",

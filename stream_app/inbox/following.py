@@ -14,7 +14,7 @@ from fervor.errors import FervorError
 from stream_app.kafka.cluster import Cluster, explained
 from stream_app.kafka.reader import Place
 
-MOST_BYTES, WAIT = 4_000_000, 0.25  # of one read
+MOST_BYTES, WAIT = 8_000_000, 0.25  # of one read
 CHECK_EVERY = 3  # seconds between questions to the cluster
 OFFSET_TAIL = -2000  # librdkafka's: less n, it is n messages before the end
 OPTIONS = {

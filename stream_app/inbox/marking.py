@@ -13,7 +13,7 @@ from msgspec import Meta
 from stream_app.inbox import storing
 from stream_app.inbox.database import among
 from stream_app.inbox.tables import SPIKE, alerts, brand_number, marks, messages, storable
-from stream_app.messages.shapes import Alert, Spike
+from stream_app.messages.shapes import Alert
 
 MOST_AT_ONCE = 10_000
 AlertId = Annotated[str, Meta(pattern=r"^[\w-]{1,64}$")]
@@ -76,7 +76,7 @@ def erase(connection: sa.Connection, alert_id: str, author: str) -> bool:
     if not (found := connection.execute(own).first()):
         return False
     alert = msgspec.json.decode(found.json, type=Alert)
-    ids = storing.ids_of(alert)
+    ids = [alert_id, *storing.other_ids(alert)]
     storing.delete(connection, alerts.c.alert_id.in_(ids))
     connection.execute(marks.delete().where(marks.c.alert_id.in_(ids)))
     _record(connection, [*ids, storing.quote_id(alert.review)], "erased", author)
@@ -86,7 +86,7 @@ def erase(connection: sa.Connection, alert_id: str, author: str) -> bool:
         alerts.c.brand == brand_number(alert.review.brand),
     )
     for id, json in connection.execute(spikes).all():
-        json = storing.without_erased(connection, msgspec.json.decode(json, type=Spike))
+        json = storing.without_erased(connection, json)
         connection.execute(messages.update().where(messages.c.id == id).values(json=json))
     return True
 

@@ -26,7 +26,7 @@ from stream_app.kafka.topics import alert_topics, tallies_topic
 from stream_app.messages.shapes import Alert, Spike, is_own
 
 HEARTBEAT, TAKEOVER, RETRY, HUNG = 2, 8, 1, 20  # seconds
-BATCH = 2500  # messages
+BATCH = 5000  # messages
 BUSY_BATCH, BUSY_SHARE = 100, 0.03  # while scoring has a backlog; the share is of the worker's CPU
 STILL_BUSY = 0.5  # seconds, as one short batch does not end a backlog
 
@@ -155,7 +155,7 @@ class Recorder:
             except (msgspec.DecodeError, UnicodeError, RecursionError):
                 continue  # some other program wrote it
             if is_own(self._settings, item.group, getattr(item, "source", None)):
-                arrivals.append(storing.Arrival(item, value, message.timestamp()[1] / 1000))
+                arrivals.append(storing.Arrival.of(item, value, message.timestamp()[1] / 1000))
         return arrivals, tallies
 
     def _note_gap(self, connection: sa.Connection, topic: str, until: float) -> None:

@@ -3,8 +3,10 @@
 import functools
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from itertools import chain
+from operator import attrgetter
 
 import msgspec
 import sqlalchemy as sa
@@ -34,16 +36,10 @@ SCORED = (*ENDS, "neither")
 QUOTE = 100  # characters by which a spike's example is known, as it may be cut
 
 
-class Arrival(msgspec.Struct, gc=False):
-    item: Alert | Spike
-    json: bytes
-    raised: float
-
-
 class Row(msgspec.Struct, gc=False):
     """The columns of `alerts`, in their order."""
 
-    id: int
+    id: int  # given when it is stored
     alert_id: str
     raised: float
     time: float
@@ -57,39 +53,56 @@ class Row(msgspec.Struct, gc=False):
     language: str | None = None
 
 
+class Arrival(msgspec.Struct, gc=False):
+    """All that is stored of an alert or a spike. It is made before the database is locked."""
+
+    row: Row
+    json: bytes
+    words: str
+    other_ids: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, item: Alert | Spike, json: bytes, raised: float) -> "Arrival":
+        if isinstance(item, Spike):
+            searched = words.of(item.brand, *(phrase.text for phrase in item.phrases))
+            return cls(_spike_row(item, raised), json, searched)
+        review = item.review
+        searched = words.of(review.title, review.text, review.brand, review.id)
+        return cls(_alert_row(item, raised), json, searched, other_ids(item))
+
+
 def add(connection: sa.Connection, arrivals: Iterable[Arrival]) -> None:
     """Leaves out what is there already or was erased, and what Fervor cannot have written."""
     arrived = {
-        each.item.alert_id: each
-        for each in sorted(arrivals, key=lambda each: _is_urgent(each.item))
-        if ALERT_ID.fullmatch(each.item.alert_id)
+        each.row.alert_id: each
+        for each in sorted(arrivals, key=attrgetter("row.urgent"))
+        if ALERT_ID.fullmatch(each.row.alert_id)
     }
     if not arrived:
         return
-    ids = {id: ids_of(each.item) for id, each in arrived.items()}
-    wanted = [id for own in ids.values() for id in own]
+    wanted = chain(arrived, *map(attrgetter("other_ids"), arrived.values()))
     found = sa.select(alerts.c.alert_id, alerts.c.urgent)
     found = found.where(among(connection, alerts.c.alert_id, wanted))
     known = {row.alert_id: row.urgent for row in connection.execute(found)}
     gone = erased(connection, arrived)
     # A later model may find urgent what an earlier one did not, under the same id.
-    new = [
-        each
+    new = {
+        id: each
         for id, each in arrived.items()
-        if id not in gone and (id not in known or _is_urgent(each.item) > known[id])
-    ]
+        if id not in gone and (id not in known or each.row.urgent > known[id])
+    }
     if not new:
         return
-    if escalated := [each.item.alert_id for each in new if each.item.alert_id in known]:
+    if escalated := known.keys() & new:
         delete(connection, alerts.c.alert_id.in_(escalated))
-    _insert(connection, new)
-    for each in new:
-        id, urgent = each.item.alert_id, _is_urgent(each.item)
+    _insert(connection, new.values())
+    for id, each in new.items():
         if id in known:
             _note(connection, id, "reopened", "A later model found it urgent.")
-        for earlier in known.keys() & ids[id] - {id}:
-            _supersede(connection, earlier, id, reopen=urgent > known[earlier])
-        known[id] = urgent
+        for earlier in each.other_ids:
+            if earlier in known:
+                _supersede(connection, earlier, id, reopen=each.row.urgent > known[earlier])
+        known[id] = each.row.urgent
 
 
 def delete(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
@@ -98,12 +111,9 @@ def delete(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
     connection.execute(words.table.delete().where(words.table.c.rowid.in_(ids)))
 
 
-def ids_of(item: Alert | Spike) -> set[str]:
-    """Its own id, and those that its review would have under another label."""
-    if isinstance(item, Spike):
-        return {item.alert_id}
-    others = [alert_id(item.review, label, item.source) for label in SCORED if label != item.label]
-    return {item.alert_id, *others}
+def other_ids(alert: Alert) -> list[str]:
+    """Those that its review would have under another label."""
+    return [alert_id(alert.review, label, alert.source) for label in SCORED if label != alert.label]
 
 
 def quote_id(review: Review) -> str:
@@ -116,36 +126,30 @@ def erased(connection: sa.Connection, ids: Iterable[str]) -> set[str]:
     return set(connection.scalars(sa.select(marks.c.alert_id).where(*found)))
 
 
-def without_erased(connection: sa.Connection, spike: Spike) -> bytes:
+def without_erased(connection: sa.Connection, json: bytes) -> bytes:
+    """A spike, less the examples that were erased."""
+    spike = msgspec.json.decode(json, type=Spike)
     gone = erased(connection, map(quote_id, spike.examples))
-    kept = [review for review in spike.examples if quote_id(review) not in gone]
-    return msgspec.json.encode(msgspec.structs.replace(spike, examples=kept))
+    spike.examples = [review for review in spike.examples if quote_id(review) not in gone]
+    return msgspec.json.encode(spike)
 
 
-def _insert(connection: sa.Connection, new: Sequence[Arrival]) -> None:
+def _insert(connection: sa.Connection, new: Collection[Arrival]) -> None:
     last_id = connection.execute(sa.select(state.c.last_id)).scalar_one()
     connection.execute(state.update().values(last_id=last_id + len(new)))
-    rows, bodies, texts = [], [], {}
-    for id, each in enumerate(new, last_id + 1):
-        item, json = each.item, each.json
-        if isinstance(item, Alert):
-            row, review = _alert_row(id, item, each.raised), item.review
-            searched = [review.title, review.text, review.brand, review.id]
-        else:
-            row, json = _spike_row(id, item, each.raised), without_erased(connection, item)
-            searched = [item.brand, *(phrase.text for phrase in item.phrases)]
-        rows.append(astuple(row))
-        bodies.append((id, json))
-        texts[id] = " ".join(filter(None, searched))
-    insert(connection, alerts, rows)
-    insert(connection, messages, bodies)
-    words.add(connection, texts)
+    for each in new:
+        each.row.id = last_id = last_id + 1
+        if each.row.severity == SPIKE:
+            each.json = without_erased(connection, each.json)
+    insert(connection, alerts, [astuple(each.row) for each in new])
+    insert(connection, messages, [(each.row.id, each.json) for each in new])
+    words.add(connection, [(each.row.id, each.words) for each in new])
 
 
-def _alert_row(id: int, alert: Alert, raised: float) -> Row:
+def _alert_row(alert: Alert, raised: float) -> Row:
     label = LABELS.index(alert.label if alert.label in ENDS else "neither")
     return Row(
-        id,
+        0,
         alert.alert_id,
         raised,
         time=_seconds(alert.review.time, alert.source.timestamp / 1000, raised),
@@ -159,9 +163,9 @@ def _alert_row(id: int, alert: Alert, raised: float) -> Row:
     )
 
 
-def _spike_row(id: int, spike: Spike, raised: float) -> Row:
+def _spike_row(spike: Spike, raised: float) -> Row:
     return Row(
-        id,
+        0,
         spike.alert_id,
         raised,
         time=_seconds(spike.detected, raised, raised),
@@ -185,10 +189,6 @@ def _supersede(connection: sa.Connection, earlier: str, later: str, *, reopen: b
 def _note(connection: sa.Connection, alert_id: str, action: str, note: str) -> None:
     mark = {"action": action, "note": note, "author": "Fervor", "time": time.time()}
     connection.execute(marks.insert().values(alert_id=alert_id, **mark))
-
-
-def _is_urgent(item: Alert | Spike) -> bool:
-    return isinstance(item, Alert) and bool(item.urgent)
 
 
 @functools.lru_cache(4096)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 
 import sqlalchemy as sa
 
@@ -16,8 +15,9 @@ ASCII_WORDS = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in rang
 CONFIGURATION: sa.ColumnElement[str] = sa.literal_column("'fervor'")
 
 
-def plain(text: str) -> str:
+def of(*texts: str | None) -> str:
     """Words between spaces, with no capitals or accents, so that both databases find the same."""
+    text = " ".join(filter(None, texts))
     if not text.isascii():
         text = NOT_ASCII.sub(lambda found: _folded(found[0]), text)
     return text.encode().translate(ASCII_WORDS).decode()
@@ -28,15 +28,14 @@ def _folded(letters: str) -> str:
     return OTHER_PUNCTUATION.sub(" ", letters)
 
 
-def add(connection: sa.Connection, texts: Mapping[int, str]) -> None:
-    """`texts` is by the alert's id."""
+def add(connection: sa.Connection, rows: list[tuple[int, str]]) -> None:
+    """Each row is an alert's id and its words."""
     body = "?, ?" if is_sqlite(connection) else f"%s, strip(to_tsvector({CONFIGURATION}, %s))"
-    rows = [(id, plain(text)) for id, text in texts.items()]
     connection.exec_driver_sql(f"INSERT INTO words (rowid, body) VALUES ({body})", rows)
 
 
 def has_all(connection: sa.Connection, search: str) -> sa.ColumnElement[bool]:
-    if not (words := plain(search).split()):
+    if not (words := of(search).split()):
         return sa.false()
     if is_sqlite(connection):
         return sa.literal_column("words").match(" ".join(f'"{word}"' for word in words))

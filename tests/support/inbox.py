@@ -33,7 +33,7 @@ class Store(Database):
 
     def add(self, *items, raised=None):
         arrivals = [
-            storing.Arrival(i, msgspec.json.encode(i), raised or time.time()) for i in items
+            storing.Arrival.of(i, msgspec.json.encode(i), raised or time.time()) for i in items
         ]
         self.write(storing.add, arrivals)
 
