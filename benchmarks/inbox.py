@@ -130,7 +130,7 @@ def cpu_clock(connection: sa.Connection) -> Callable[[], float]:
     return lambda: time.thread_time() + time.clock_gettime(server)
 
 
-def arrivals(count: int, span: int) -> Iterator[tuple[Alert, bytes, int]]:
+def arrivals(count: int, span: int) -> Iterator[tuple[Alert, bytes, float]]:
     """Real alerts, repeated under new ids over `span` seconds, with made-up brands and tags."""
     every = itertools.chain.from_iterable(map(corpus, sorted(DATA.glob("test/*.jsonl.gz"))))
     texts = [review["text"] for review in every]
@@ -152,4 +152,4 @@ def arrivals(count: int, span: int) -> Iterator[tuple[Alert, bytes, int]]:
             themes=tuple(chance.sample(THEMES, chance.randrange(3))),
             urgent=(chance.choice(URGENT_KINDS),) * (chance.random() < 0.02),
         )
-        yield alert, msgspec.json.encode(alert), seconds
+        yield alert, msgspec.json.encode(alert), float(seconds)

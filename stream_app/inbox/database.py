@@ -77,11 +77,21 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[A
         connection.execute(add.on_conflict_do_update(index_elements=key, set_=new), named)
 
 
-def insert(connection: sa.Connection, table: sa.TableClause, rows: list[Any]) -> None:
-    """Each row is a tuple of all columns. They go to the driver as they are, which is quicker."""
-    values = ", ".join(["?" if is_sqlite(connection) else "%s"] * len(table.c))
+def insert(
+    connection: sa.Connection, table: sa.TableClause, rows: list[Any], selected: str = "*"
+) -> None:
+    """Each row is a tuple of all columns. They go straight to the driver, which is quicker.
+
+    PostgreSQL is sent an array for each column, and stores what `selected` makes of them.
+    """
     columns = ", ".join(table.c.keys())
-    connection.exec_driver_sql(f"INSERT INTO {table.name} ({columns}) VALUES ({values})", rows)
+    into = f"INSERT INTO {table.name} ({columns})"
+    if is_sqlite(connection):
+        connection.exec_driver_sql(f"{into} VALUES ({', '.join('?' * len(table.c))})", rows)
+        return
+    arrays = ", ".join(f"%b::{column.type.compile(connection.dialect)}[]" for column in table.c)
+    statement = f"{into} SELECT {selected} FROM unnest({arrays}) AS new ({columns})"
+    connection.exec_driver_sql(statement, tuple(map(list, zip(*rows, strict=True))))
 
 
 def among(

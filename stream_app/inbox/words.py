@@ -5,9 +5,9 @@ import unicodedata
 
 import sqlalchemy as sa
 
-from stream_app.inbox.database import is_sqlite
+from stream_app.inbox.database import insert, is_sqlite
 
-table = sa.table("words", sa.column("rowid", sa.BigInteger), sa.column("body"))
+table = sa.table("words", sa.column("rowid", sa.BigInteger), sa.column("body", sa.Text))
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 ACCENTS = re.compile("[\u0300-\u036f]+")
 OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]+")
@@ -30,8 +30,7 @@ def _folded(letters: str) -> str:
 
 def add(connection: sa.Connection, rows: list[tuple[int, str]]) -> None:
     """Each row is an alert's id and its words."""
-    body = "?, ?" if is_sqlite(connection) else f"%s, strip(to_tsvector({CONFIGURATION}, %s))"
-    connection.exec_driver_sql(f"INSERT INTO words (rowid, body) VALUES ({body})", rows)
+    insert(connection, table, rows, f"rowid, strip(to_tsvector({CONFIGURATION}, body))")
 
 
 def has_all(connection: sa.Connection, search: str) -> sa.ColumnElement[bool]:

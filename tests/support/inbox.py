@@ -32,10 +32,10 @@ class Store(Database):
     """With a short way to say what tests often do."""
 
     def add(self, *items, raised=None):
-        arrivals = [
-            storing.Arrival.of(i, msgspec.json.encode(i), raised or time.time()) for i in items
-        ]
-        self.write(storing.add, arrivals)
+        raised = float(raised or time.time())
+        self.write(
+            storing.add, [storing.Arrival.of(i, msgspec.json.encode(i), raised) for i in items]
+        )
 
     def write(self, work, *arguments):
         with self.writing() as connection:
