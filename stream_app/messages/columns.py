@@ -70,18 +70,19 @@ def _encode(shape: Any, count: int) -> tuple[bytes, Positions]:
 
     template = msgspec.json.encode(shape, enc_hook=hole) + b","
     holes = np.flatnonzero(np.frombuffer(template + HOLE, np.uint8) == 0)
-    texts, size, room = [template], len(template), count * len(template)
+    texts, size = [template], len(template)
     kinds, cells = np.empty(len(columns), np.int64), np.empty((len(columns), 2, count), np.int64)
     for n, each in enumerate(columns):
         if isinstance(each, Column):
             kinds[n], cells[n, 0], cells[n, 1] = TEXT, each.starts + size, each.ends + size
             texts.append(each.data)
             size += len(each.data)
-            room += int((each.ends - each.starts).sum())
+        elif each.dtype.kind == "i":
+            kinds[n], cells[n, 0] = INTEGER, each
         else:
-            exact = each.dtype.kind == "i"
-            kinds[n], cells[n, 0] = (INTEGER, each) if exact else (DECIMAL, np.rint(each * UNIT))
-            room += count * LONGEST_NUMBER
+            kinds[n], cells[n, 0] = DECIMAL, np.rint(each * UNIT)
+    starts, ends = cells[kinds == TEXT].sum(axis=(0, 2))
+    room = count * (len(template) + LONGEST_NUMBER * len(columns)) + ends - starts
     out, bounds = np.empty(room, np.uint8), np.zeros(count + 1, np.int64)
     _fill(out, bounds, b"".join(texts), holes, kinds, cells)
     return out[: bounds[-1]].tobytes(), bounds
