@@ -1,6 +1,5 @@
 """From message values to reviews. An optional field that cannot be read is left out."""
 
-import functools
 import math
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -10,11 +9,11 @@ import msgspec
 import numpy as np
 
 from fervor.errors import FervorError
-from fervor.files.values import stars
 from fervor.review import Review
 from stream_app.messages.envelopes import unwrapped
 from stream_app.messages.parse import MAX_DEPTH, Rejection, parse
 from stream_app.messages.paths import MISSING, find, quick_reader
+from stream_app.messages.ratings import RatingReader
 from stream_app.messages.times import TimeReader
 from stream_app.settings import Settings
 
@@ -45,8 +44,7 @@ class Decoder:
             name: getattr(settings, f"{name}_field") for name in Review.__struct_fields__
         }
         self._decode_usual = quick_reader(Usual, self._paths)
-        self._stars = functools.lru_cache(1024)(lambda value: stars(value, settings.rating_scale))
-        self._times = TimeReader()
+        self._ratings, self._times = RatingReader(settings.rating_scale), TimeReader()
         self._registry = None
         if settings.schema_registry_url:
             try:
@@ -85,9 +83,8 @@ class Decoder:
                     continue
             if type(review.id) is int:
                 review.id = str(review.id)
-            if review.rating is not None:
-                review.rating = self._stars(review.rating)
             reviews.append(review)
+        self._ratings.settle(reviews)
         sent: Iterable[float] = repeat(math.nan)
         if timestamps is not None:
             sent = np.divide(
