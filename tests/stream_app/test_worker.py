@@ -9,9 +9,8 @@ import pytest
 
 from fervor_cli.process import WorkerProcess, free_port
 from stream_app.settings import Settings
+from tests.support.command import FERVOR
 from tests.support.stream import ANGRY, Stream
-
-FERVOR = [sys.executable, "-m", "fervor_cli"]
 
 
 def only_message(worker):
