@@ -1,12 +1,39 @@
 import contextlib
 import dataclasses
+import functools
 import os
 
 import pytest
+from hypothesis import settings as hypothesis_settings
 
+from fervor import Classifier
 from stream_app.kafka.embedded import EmbeddedBroker
 from stream_app.kafka.topics import all_topics
+from tests.support.receiver import Receiver
 from tests.support.stream import Stream, kafka_address, local_kafka, own_settings
+
+# The same examples in each run, however busy the machine is.
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bundled_model_loaded_once():
+    """For each choice of thresholds. Over a hundred tests would each take half a second."""
+    load, bundled = Classifier.load, functools.cache(Classifier.load)
+
+    def load_once(path=None, **thresholds):
+        return load(path, **thresholds) if path else bundled(**thresholds)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Classifier, "load", load_once)
+        yield
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
 
 
 @contextlib.contextmanager

@@ -154,7 +154,7 @@ PARTS = ["awful", "love it", "é", "😡", "\ud83d", "<br>", "&amp;", ". ", " ",
 texts = st.lists(st.sampled_from(PARTS), max_size=25).map("".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(text=texts, title=st.none() | texts)
 def test_each_phrase_is_its_span_of_the_original(model, text, title):
     evidence = model.explain(text, title).evidence

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fervor.features import scan
 from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
 
-seeded = settings(derandomize=True, deadline=None, max_examples=300)
+thorough = settings(max_examples=300)
 
 
 def scanned(text):
@@ -78,27 +78,27 @@ def test_shouting_elongation_and_sentence_ends_are_marked():
     assert having(STOP, text) == ["!!", ".", "?"]
 
 
-@seeded
+@thorough
 @given(st.text("abzAZ09' .,!@[{", max_size=60))
 def test_ascii_is_cut_as_the_obvious_expression_cuts_it(text):
     expression = r"[a-z0-9](?:[a-z0-9]|'(?=[bz]))*|(?<![a-z])'|'(?!a)|([^a-z0-9 '])\1*"
     assert pieces(text) == [match[0] for match in re.finditer(expression, text, re.I)]
 
 
-@seeded
+@thorough
 @given(st.text("abzAB", min_size=1, max_size=40))
 def test_the_quick_and_the_general_reading_of_a_word_agree(word):
     general = word + "\u00ad"  # a soft hyphen is silent, but no ASCII
     assert scanned(word)[1:3] == scanned(general)[1:3]
 
 
-@seeded
+@thorough
 @given(st.text(st.sampled_from("aeN àéÉîñöçßøł'.!>\""), max_size=30))
 def test_decomposing_or_escaping_a_text_changes_nothing(text):
     assert keys(unicodedata.normalize("NFD", text)) == keys(text) == keys(html.escape(text))
 
 
-@seeded
+@thorough
 @given(st.binary(max_size=80) | st.text("<&#;x/abr =>1\U0010ffff", max_size=40).map(str.encode))
 def test_any_bytes_give_spans_in_order_and_inside_the_text(data):
     _, _, _, starts, ends = scanned(data)

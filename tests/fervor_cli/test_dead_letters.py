@@ -1,24 +1,21 @@
 import base64
 import json
 
-from click.testing import CliRunner
-
 from fervor_cli.dead_letters import DeadLetters
-from fervor_cli.main import main
 from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.reader import Reader
+from tests.support.command import fervor
 from tests.support.stream import ANGRY
 
 
 def test_dead_letters_are_listed_and_sent_back_once_after_a_fix(stream):
-    def fervor(*arguments):
-        arguments = ["dead-letters", *arguments]
-        result = CliRunner().invoke(main, arguments, env=stream.settings.environment())
+    def dead_letters(*arguments):
+        result = fervor("dead-letters", *arguments, env=stream.settings.environment())
         assert result.exit_code == 0, result.output
         return result
 
     def waiting():
-        lines = map(json.loads, fervor("list", "--json").stdout.splitlines())
+        lines = map(json.loads, dead_letters("list", "--json").stdout.splitlines())
         return sorted((line["reason"], base64.b64decode(line["value_base64"])) for line in lines)
 
     misplaced, broken = json.dumps({"payload": {"body": ANGRY}}).encode(), b"{\x1b[2J"
@@ -26,20 +23,20 @@ def test_dead_letters_are_listed_and_sent_back_once_after_a_fix(stream):
     stream.send([misplaced, broken] * 3)
     stream.wait_until_done()
     assert waiting() == [("broken_json", broken)] * 3 + [("no_text_field", misplaced)] * 3
-    listing = fervor("list").stdout
+    listing = dead_letters("list").stdout
     assert "The fields there are: 'payload.body'" in listing
     assert "\x1b" not in listing
 
     worker.stop()
     stream.start_worker(text_field="payload.body")
-    assert fervor("resend", "--reason", "no_text_field").stderr.endswith(": 3\n")
-    assert fervor("resend", "--reason", "no_text_field").stderr.endswith(": 0\n")
+    assert dead_letters("resend", "--reason", "no_text_field").stderr.endswith(": 3\n")
+    assert dead_letters("resend", "--reason", "no_text_field").stderr.endswith(": 0\n")
     stream.wait_until_done()
     assert [alert["review"]["text"] for alert in stream.alerts()] == [ANGRY] * 3
     assert waiting() == [("broken_json", broken)] * 3
 
     # Those that fail again are new dead letters, and do not go round and round.
-    assert fervor("resend").stderr.endswith(": 3\n")
+    assert dead_letters("resend").stderr.endswith(": 3\n")
     stream.wait_until_done()
     assert waiting() == [("broken_json", broken)] * 3
 
@@ -65,6 +62,6 @@ def test_a_letter_keeps_its_own_headers_and_a_cut_one_stays_listed(stream):
 
 def test_a_mistyped_topic_is_an_error_and_not_an_empty_list(stream):
     arguments = ["dead-letters", "list", "--dead-letter-topic", "mistyped"]
-    result = CliRunner().invoke(main, arguments, env=stream.settings.environment())
+    result = fervor(*arguments, env=stream.settings.environment())
     assert result.exit_code == 1
     assert "has no topic mistyped" in result.stderr

@@ -1,5 +1,4 @@
 import json
-from html.parser import HTMLParser
 
 import numpy as np
 import pytest
@@ -8,6 +7,7 @@ from sklearn import metrics
 from fervor import Classifier
 from tests.support import rated
 from tests.support.command import fervor
+from tests.support.page import Page
 
 TEXTS, STARS = rated.invented(300)
 
@@ -46,20 +46,11 @@ def test_the_report_stands_alone_and_quotes_mistakes_as_text(tmp_path):
     report = tmp_path / "new" / "report.html"
     evaluate(tmp_path, [*TEXTS, mistake], [*STARS, 1], "--report", report)
 
-    tags, links, words = [], [], []
-
-    class Page(HTMLParser):
-        handle_data = words.append
-
-        def handle_starttag(self, tag, attributes):
-            tags.append(tag)
-            links.extend(value for name, value in attributes if name.endswith(("src", "href")))
-
-    Page().feed(report.read_text())
-    assert mistake in words
-    assert tags.count("svg") == 2
-    assert not {"script", "img", "link"} & set(tags)
-    assert all(link.startswith("#") for link in links)
+    page = Page(report)
+    assert mistake in page.text
+    assert page.tags.count("svg") == 2
+    assert not {"script", "img", "link"} & set(page.tags)
+    assert all(link.startswith("#") for link in page.links)
 
 
 @pytest.mark.slow

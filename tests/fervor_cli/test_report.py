@@ -1,7 +1,6 @@
 import json
 import random
 from datetime import date, timedelta
-from html.parser import HTMLParser
 
 import pytest
 
@@ -9,6 +8,7 @@ from fervor import storage
 from tests.support import needs
 from tests.support.command import fervor
 from tests.support.models import with_keyword_themes
+from tests.support.page import Page
 
 COMPLAINT, PRAISE = "Terrible, the worst ever. Never again.", "Wonderful, perfect, I love it!"
 LATE = "Awful, the worst ever. My parcel never came. Never again."
@@ -51,20 +51,6 @@ def report(tmp_path, model):
     return run
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.path, self.tags, self.links, self.text = path, set(), [], ""
-        self.feed(path.read_text("utf-8"))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name.endswith(("src", "href"))]
-
-
 def test_it_names_the_brand_and_the_theme_and_quotes_reviews_as_text(report, reviews):
     figures, page = report(reviews)
     assert {change["brand"] for change in figures["changes"]} == {"Acme"}
@@ -77,7 +63,7 @@ def test_it_names_the_brand_and_the_theme_and_quotes_reviews_as_text(report, rev
     assert FIRE in page.text
     assert "It caught fire.</mark>" in page.path.read_text("utf-8")
     assert "svg" in page.tags
-    assert not {"script", "img", "link"} & page.tags
+    assert not {"script", "img", "link"} & set(page.tags)
     assert page.links == []
 
 

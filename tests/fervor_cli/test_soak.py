@@ -4,18 +4,17 @@ import re
 from collections import Counter
 
 import pytest
-from click.testing import CliRunner
 from confluent_kafka import Message
 
 from fervor import Classifier
-from fervor_cli.main import main
 from fervor_cli.soak.audit import Audit
 from stream_app.settings import Settings
 from tests.support import needs
+from tests.support.command import fervor
 
 
 def soak(*arguments):
-    result = CliRunner().invoke(main, ["soak", *arguments])
+    result = fervor("soak", *arguments)
     assert result.exit_code == 0, result.output
     assert re.search(r"^lost +0$", result.stdout, re.MULTILINE)
     return result.stdout

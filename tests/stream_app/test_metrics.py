@@ -9,7 +9,6 @@ import urllib.request
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client import Histogram
@@ -17,13 +16,12 @@ from prometheus_client import Histogram
 from fervor_cli.process import free_port
 from stream_app.metrics import REGISTRY, BulkHistogram
 from tests.support import needs
-from tests.support.receiver import Receiver
 from tests.support.stream import ANGRY, GLAD, MILD, wait_until
 
 DEPLOY = Path(__file__).resolve().parents[2] / "deploy"
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from([0, 0.25, 0.5, 0.75, 1, 1.5])))
 def test_the_bulk_histogram_counts_as_the_librarys_own(values):
     ours, theirs = (
@@ -53,14 +51,8 @@ def has_data(address, query):
     return any(math.isfinite(float(series["value"][1])) for series in result)
 
 
-@pytest.fixture
-def webhook():
-    with Receiver() as receiver:
-        yield receiver.url
-
-
-def test_every_query_of_the_dashboard_and_metric_of_the_rules_has_data(stream, webhook, tmp_path):
-    prometheus, worker = needs.program("prometheus"), stream.start_worker(webhook_url=webhook)
+def test_every_query_of_the_dashboard_and_metric_of_the_rules_has_data(stream, receiver, tmp_path):
+    prometheus, worker = needs.program("prometheus"), stream.start_worker(webhook_url=receiver.url)
     config = (DEPLOY / "prometheus/prometheus.yml").read_text().replace("10s", "1s")
     config = re.sub(r"targets: .*", f"targets: ['127.0.0.1:{worker.settings.web_port}']", config)
     rules = (DEPLOY / "prometheus/rules.yml").read_text()

@@ -43,7 +43,7 @@ def test_copies_keep_their_median_rating():
     assert corpus.stars.tolist() == [5, 1, 5]
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(
     st.lists(st.tuples(st.integers(0, 20), st.booleans(), st.integers(1, 5)), min_size=1),
     st.integers(0, 99),

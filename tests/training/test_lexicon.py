@@ -53,7 +53,7 @@ def test_a_borderline_that_takes_the_whole_scale_is_refused():
         build_lexicons([counts([1, 2, 3, 4, 5])], 5)
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(arrays(int, 10, elements=st.integers(0, 100)), st.integers(1, 4))
 def test_turning_the_scale_around_swaps_the_lexicons(frequencies, borderline):
     negative = build_lexicons([counts(frequencies)], borderline).very_negative

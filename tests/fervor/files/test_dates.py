@@ -77,7 +77,7 @@ def test_a_weekday_is_no_month():
     assert parse_time("mar. 5 nov. 2024").month == 11
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.one_of(st.text("0123456789/-.:+ TZMarch²", max_size=25), st.floats(), st.integers()))
 def test_no_value_raises(value):
     assert parse_time(value) is None or parse_time(value).isoformat()

@@ -60,8 +60,6 @@ def test_every_form_gives_the_same_reviews(read, form, name):
 
 
 @settings(
-    derandomize=True,
-    deadline=None,
     max_examples=150,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )

@@ -35,7 +35,7 @@ def test_other_scales_fold_to_five_stars():
     assert [stars(n, 3) for n in (1, 2, 3)] == [1, 3, 5]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.one_of(st.text("0123456789/-.:+ TZMarch★e", max_size=25), st.floats(), st.integers()))
 def test_no_value_raises(value):
     assert stars(value) is None or 0 < stars(value) <= 5

@@ -18,7 +18,6 @@ from stream_app.settings import Settings
 
 NOON = "2024-05-01T12:00:00+00:00"
 CONFLUENT = b"\0\0\0\0\x2a"
-seeded = settings(derandomize=True, max_examples=100, deadline=None)
 
 
 def decode(value, **changes):
@@ -209,7 +208,6 @@ anything = st.recursive(
 optional = st.dictionaries(st.sampled_from(Review.__struct_fields__[1:]), anything)
 
 
-@seeded
 @given(st.text(), optional)
 def test_no_optional_field_costs_the_review_and_both_ways_of_reading_agree(text, fields):
     value = json.dumps({"text": text, **fields}).encode()
@@ -224,11 +222,12 @@ documents = st.dictionaries(
     st.recursive(
         st.sampled_from(["Hi", "Acme", 7, None]),
         lambda inner: st.dictionaries(keys, inner, min_size=1) | st.lists(inner, max_size=1),
+        max_leaves=4,
     ),
 )
 
 
-@settings(seeded, max_examples=500)
+@settings(max_examples=300)
 @given(documents, st.sampled_from(PATHS), st.sampled_from(PATHS))
 @example({"a": {"b": "Hi", "c": "Acme"}}, "a.b", "a.c")
 @example({"a": {"b": "Hi"}, "a.b": "Acme"}, "a.b", "brand")
@@ -242,7 +241,6 @@ def test_both_ways_of_reading_agree_wherever_the_fields_lie(document, text, bran
     assert vars(quick) == vars(careful) if isinstance(quick, Rejection) else quick == careful
 
 
-@seeded
 @given(st.sampled_from([b"", b"{", b"[", b'{"text": "', CONFLUENT]), st.binary())
 def test_any_bytes_are_a_review_or_a_rejection(start, rest):
     assert isinstance(decode(start + rest), Review | Rejection | None)

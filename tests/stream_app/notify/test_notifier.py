@@ -19,12 +19,6 @@ from tests.support.stream import wait_until
 OFFSET_FETCH = 9
 
 
-@pytest.fixture
-def hook():
-    with Receiver() as receiver:
-        yield receiver
-
-
 @contextlib.contextmanager
 def notifying(stream, receiver, to="webhook", **route):
     routes = ({"to": to, "url": receiver.url, **route},)
@@ -65,21 +59,21 @@ def committed(stream, partition=0):
         return consumer.committed([place], 30)[0].offset
 
 
-def test_a_new_destination_or_label_starts_from_when_it_was_added(stream, hook):
+def test_a_new_destination_or_label_starts_from_when_it_was_added(stream, receiver):
     put(stream, "a")
-    with notifying(stream, hook):
+    with notifying(stream, receiver):
         put(stream, "b")
         put(stream, "c", topic="very_positive", label="very_positive")
-        gets(hook, "b")
+        gets(receiver, "b")
     put(stream, "d", partition=1)  # while no worker runs
-    with notifying(stream, hook, labels=["very_negative", "very_positive"]):
+    with notifying(stream, receiver, labels=["very_negative", "very_positive"]):
         put(stream, "e", topic="very_positive", label="very_positive")
-        gets(hook, "bde")
+        gets(receiver, "bde")
     with Receiver() as asking, notifying(stream, asking, name="asking", history=True):
         gets(asking, "abd")
 
 
-def test_the_progress_of_a_destination_that_noted_no_start_carries_over(stream, hook):
+def test_the_progress_of_a_destination_that_noted_no_start_carries_over(stream, receiver):
     put(stream, "a", "b")
     put(stream, "c", partition=1)
     with contextlib.closing(
@@ -87,62 +81,62 @@ def test_the_progress_of_a_destination_that_noted_no_start_carries_over(stream, 
     ) as old:
         place = TopicPartition(stream.settings.very_negative_topic, 0, 1)
         old.commit(offsets=[place], asynchronous=False)
-    with notifying(stream, hook):
-        gets(hook, "bc")
+    with notifying(stream, receiver):
+        gets(receiver, "bc")
 
 
-def test_an_urgent_alert_goes_once_and_another_deployments_never(stream, hook):
-    with notifying(stream, hook):
+def test_an_urgent_alert_goes_once_and_another_deployments_never(stream, receiver):
+    with notifying(stream, receiver):
         put(stream, "a", topic="urgent", urgent=("fraud",))
         put(stream, "b", topic="urgent", label="neither", urgent=("safety",))
-        gets(hook, "ab")
-    with notifying(stream, hook):  # with no memory of what it has sent
+        gets(receiver, "ab")
+    with notifying(stream, receiver):  # with no memory of what it has sent
         put(stream, "a", urgent=("fraud",))
         put(stream, "x", group="staging")
         put(stream, "y", group=None)  # of a release that named no group, from another topic
         put(stream, "z", topic="spikes", group="staging")
         put(stream, "c")
         put(stream, "d", topic="spikes")
-        gets(hook, "abcd")
+        gets(receiver, "abcd")
 
 
-def test_refused_posts_neither_block_nor_are_lost_across_a_restart(stream, hook):
+def test_refused_posts_neither_block_nor_are_lost_across_a_restart(stream, receiver):
     refused = [str(n) for n in range(130)]
-    hook.answer = lambda request: (200 if request.alert_ids == ["new"] else 422, {})
-    with notifying(stream, hook):
+    receiver.answer = lambda request: (200 if request.alert_ids == ["new"] else 422, {})
+    with notifying(stream, receiver):
         put(stream, *refused)
         put(stream, "new")
-        gets(hook, ["new"])
+        gets(receiver, ["new"])
         wait_until(lambda: committed(stream) == 131)
-    hook.answer = hook.accept
-    with notifying(stream, hook):
-        gets(hook, ["new", *refused])
+    receiver.answer = receiver.accept
+    with notifying(stream, receiver):
+        gets(receiver, ["new", *refused])
 
 
-def test_a_digest_waits_for_its_hour_and_a_restart_costs_it_nothing(stream, hook, monkeypatch):
+def test_a_digest_waits_for_its_hour_and_a_restart_costs_it_nothing(stream, receiver, monkeypatch):
     looks = []
-    with monkeypatch.context() as patch, notifying(stream, hook, digest="daily"):
+    with monkeypatch.context() as patch, notifying(stream, receiver, digest="daily"):
         patch.setattr(notifier_module, "digest_due", lambda *_: looks.append(1) or time.time() + 9)
         put(stream, "a", "b")
         wait_until(lambda: len(looks) > 1)
-    assert not hook.requests
+    assert not receiver.requests
     monkeypatch.setattr(notifier_module, "digest_due", lambda period, earliest: earliest)
-    with notifying(stream, hook, digest="daily"):
-        [request] = wait_until(lambda: hook.accepted)
+    with notifying(stream, receiver, digest="daily"):
+        [request] = wait_until(lambda: receiver.accepted)
     assert request.headers["X-Fervor-Event"] == "summary"
     assert request.json["counts"] == {"very_negative": 2}
 
 
-def test_an_error_in_reading_the_commits_posts_nothing_again(embedded_stream, hook):
+def test_an_error_in_reading_the_commits_posts_nothing_again(embedded_stream, receiver):
     stream = embedded_stream
-    with notifying(stream, hook):
+    with notifying(stream, receiver):
         put(stream, "a")
         wait_until(lambda: committed(stream) == 1)
     errors = [KafkaError.COORDINATOR_LOAD_IN_PROGRESS, KafkaError.NOT_COORDINATOR]
     stream.broker.refuse(OFFSET_FETCH, [*errors, KafkaError.UNKNOWN, *errors, KafkaError.UNKNOWN])
-    with notifying(stream, hook):
+    with notifying(stream, receiver):
         put(stream, "b")
-        gets(hook, "ab")
+        gets(receiver, "ab")
 
 
 def test_a_partition_with_no_leader_holds_up_no_post_to_slack(embedded_stream):

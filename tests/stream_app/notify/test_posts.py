@@ -80,7 +80,7 @@ def test_a_review_can_ping_nobody_and_format_nothing():
     assert "javascript" not in str(slack_message([alert(1, url="javascript:alert(1)")]))
 
 
-@settings(derandomize=True, deadline=None, max_examples=30, database=None)
+@settings(max_examples=30)
 @given(st.text(max_size=5), st.sampled_from([1, 5000]), st.integers(1, 12))
 def test_every_slack_message_is_within_slacks_limits(piece, repeats, count):
     text = piece * repeats

@@ -9,13 +9,7 @@ from stream_app.notify import webhook
 from stream_app.notify.routes import Destination
 from stream_app.notify.sender import Sender, pause
 from tests.support.notices import alert
-from tests.support.receiver import HANG_UP, Receiver
-
-
-@pytest.fixture
-def receiver():
-    with Receiver() as receiver:
-        yield receiver
+from tests.support.receiver import HANG_UP
 
 
 class Waits(Exception):

@@ -11,7 +11,7 @@ REVIEWS = st.lists(st.tuples(st.booleans(), st.integers(0, 20)), min_size=1).map
 )
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(REVIEWS)
 def test_the_curve_agrees_with_scikit_learn_where_probabilities_tie(reviews):
     truth, twentieths = map(np.array, zip(*reviews, strict=True))
