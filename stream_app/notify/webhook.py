@@ -66,8 +66,8 @@ def _digest(notices: list[Notice]) -> Post:
     if len(notices) == 1:
         return _single(notices[0])
     key = _key(" ".join([notice.alert_id for notice in notices]).encode())
-    alerts = b",".join([notice.value for notice in notices])  # each has been read as JSON
-    body = b"".join([b'{"schema":1,"digest_id":"%s","alerts":[' % key.encode(), alerts, b"]}"])
+    alerts = [msgspec.Raw(notice.value) for notice in notices]  # each has been read as JSON
+    body = msgspec.json.encode({"schema": 1, "digest_id": key, "alerts": alerts})
     return Post(body, len(notices), "digest", key, map(_single, notices))
 
 
