@@ -62,7 +62,7 @@ def take_broker_down(deployment: Deployment) -> None:
 
 
 def refuse_produces(deployment: Deployment) -> None:
-    """The client itself tries again after the first error, and gives up on the others."""
+    """Kafka calls the first error passing, and the others lasting."""
     errors = [KafkaError.NOT_ENOUGH_REPLICAS, KafkaError.POLICY_VIOLATION, KafkaError.UNKNOWN]
     _refuse(deployment, PRODUCE, errors)
 

@@ -139,8 +139,9 @@ class Sender:
         try:
             response = await self._client.send(leader, request)
         except aiokafka.errors.KafkaError as error:
+            cause = f"{type(error).__name__} from broker {leader}. Is it down?"
             for batch in batches:
-                batch.error = KafkaError(NO_ANSWER, f"{error}. Is a broker down?")
+                batch.error = KafkaError(NO_ANSWER, cause)
             return
         codes = {(topic, n): code for topic, answers in response.topics for n, code, *_ in answers}
         for batch in batches:
