@@ -7,14 +7,16 @@ Each commit's metadata says since when the destination has wanted the topic, or 
 import contextlib
 import logging
 import time
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, Message, TopicPartition
 
 from stream_app.kafka.cluster import TIMEOUT, Cluster
 from stream_app.kafka.topics import alert_topics
 from stream_app.messages.shapes import is_own
-from stream_app.notify.notice import SPIKE, URGENT, Notice, read_notice
+from stream_app.notify.notice import SPIKE, URGENT, Notice, read_notices
 from stream_app.notify.routes import Destination
 
 FETCH = 2000  # messages
@@ -75,21 +77,17 @@ class AlertConsumer:
         if self._reassigned:
             self._start_over()
             raise Reassigned
-        notices, stamps = [], []
-        for message in messages:
-            if error := message.error():
-                log.warning(
-                    "Cannot read the alerts for %s: %s", self._destination.name, error.str()
-                )
-                continue
-            topic, stamp = message.topic(), message.timestamp()[1]
-            self._offsets[topic, message.partition()] = message.offset() + 1
-            notice = read_notice(message.value())
-            if notice and stamp >= self._since[topic] and self._takes(notice, topic, stamp):
-                notices.append(notice)
-                stamps.append(stamp)
-        if stamps:
-            self.earliest = min(self.earliest or float("inf"), min(stamps) / 1000)
+        if errors := list(filter(None, map(Message.error, messages))):
+            for error in errors:
+                name = self._destination.name
+                log.warning("Cannot read the alerts for %s: %s", name, error.str())
+            messages = [message for message in messages if not message.error()]
+        notices = []
+        for topic, run in groupby(messages, Message.topic):
+            notices += self._take(str(topic), list(run))
+        if notices:
+            first_time = min(map(attrgetter("timestamp"), notices)) / 1000
+            self.earliest = min(self.earliest or first_time, first_time)
         return notices, len(messages)
 
     def commit(self) -> None:
@@ -106,17 +104,26 @@ class AlertConsumer:
         except KafkaException as error:
             log.warning("Cannot commit for %s now: %s", self._destination.name, error.args[0].str())
 
-    def _takes(self, notice: Notice, topic: str, stamp: int) -> bool:
+    def _take(self, topic: str, messages: list[Any]) -> list[Notice]:
+        """Notes how far a topic's messages go, and returns those for the destination."""
+        last = dict(zip(map(Message.partition, messages), messages, strict=True))
+        self._offsets |= {(topic, m.partition()): m.offset() + 1 for m in last.values()}
+        since, settings = self._since[topic], self._settings
+        notices = read_notices([(m.value(), m.timestamp()[1]) for m in messages])
+        own = [n for n in notices if n.timestamp >= since and is_own(settings, n.group, n.source)]
+        return self._select(topic, own)
+
+    def _select(self, topic: str, notices: list[Notice]) -> list[Notice]:
         """An alert that is on two topics is taken from one: the urgent topic, if it can be."""
-        if not is_own(self._settings, notice.group, notice.source):
-            return False
-        if notice.urgent and self._destination.takes(notice, URGENT):
-            if topic == self._topics[URGENT]:
-                return True
-            if stamp >= self._since[self._topics[URGENT]]:
-                return False
-        kind = notice.label if notice.review else SPIKE
-        return topic == self._topics.get(kind) and self._destination.takes(notice, kind)
+        urgent = self._destination.select([n for n in notices if n.urgent], URGENT)
+        urgent_topic = self._topics[URGENT]
+        taken = urgent if topic == urgent_topic else []
+        covered = {n.alert_id for n in urgent if n.timestamp >= self._since[urgent_topic]}
+        rest = [notice for notice in notices if notice.alert_id not in covered]
+        for kind in (kind for kind, own in self._topics.items() if own == topic):
+            of_kind = [n for n in rest if (n.label if n.review else SPIKE) == kind]
+            taken += self._destination.select(of_kind, kind)
+        return taken
 
     def _on_assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         """The member that is given the spikes' first partition is the reader."""

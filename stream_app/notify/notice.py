@@ -1,5 +1,6 @@
 """An alert or a spike on its way to a destination, and the request that carries it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +22,7 @@ class Notice(msgspec.Struct, gc=False):
     alert_id: str
     label: str
     probability: float = 1.0
-    brand: str | None = None
+    spike_brand: str | None = msgspec.field(name="brand", default=None)
     review: _Branded | None = None
     source: Source | None = None
     group: str | None = None
@@ -29,6 +30,11 @@ class Notice(msgspec.Struct, gc=False):
     themes: tuple[str, ...] = ()
     urgent: tuple[str, ...] = ()
     value: bytes = b""  # the message, as it is on its topic
+    timestamp: int = 0  # the message's, in epoch milliseconds
+
+    @property
+    def brand(self) -> str | None:
+        return self.review.brand if self.review else self.spike_brand
 
     @property
     def kind(self) -> str:
@@ -55,16 +61,17 @@ class _Texts(msgspec.Struct):
 _decode, _decode_texts = msgspec.json.Decoder(Notice).decode, msgspec.json.Decoder(_Texts).decode
 
 
-def read_notice(value: bytes | None) -> Notice | None:
-    """None for what some other program has put on the topic."""
-    try:
-        notice = _decode(value or b"")
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return None
-    notice.value = value or b""
-    if notice.review:
-        notice.brand = notice.review.brand
-    return notice
+def read_notices(messages: Iterable[tuple[bytes | None, int]]) -> list[Notice]:
+    """From values and timestamps, less what some other program has put on the topic."""
+    notices = []
+    for value, timestamp in messages:
+        try:
+            notice = _decode(value := value or b"")
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            continue
+        notice.value, notice.timestamp = value, timestamp
+        notices.append(notice)
+    return notices
 
 
 @dataclass

@@ -47,17 +47,23 @@ class Route(msgspec.Struct, forbid_unknown_fields=True, dict=True):
         if any(len(code) > 3 for code in self.languages or ()):
             raise ValueError('a language is named by its code, such as "de"')
 
-    def takes(self, notice: Notice, kind: str) -> bool:
-        """An urgent alert comes as two kinds: URGENT, and its label."""
-        return (
-            kind in self.labels
-            and (kind in (SPIKE, URGENT) or notice.probability >= self.min_probability)
-            and (self.brands is None or brand_key(notice.brand) in self.brands)
-            and (self.themes is None or not self.themes.isdisjoint(notice.themes))
-            and (self.urgent is None or not self.urgent.isdisjoint(notice.urgent))
-            and (self.languages is None or notice.language in self.languages)
-            and (self.keywords is None or bool(self._keywords.search(_fold(notice.text()))))
-        )
+    def select(self, notices: list[Notice], kind: str) -> list[Notice]:
+        """Of notices that are all of one kind. An urgent alert comes as URGENT and as its label."""
+        if kind not in self.labels:
+            return []
+        if self.min_probability and kind not in (SPIKE, URGENT):
+            notices = [n for n in notices if n.probability >= self.min_probability]
+        if self.brands is not None:
+            notices = [n for n in notices if brand_key(n.brand) in self.brands]
+        if self.themes is not None:
+            notices = [n for n in notices if not self.themes.isdisjoint(n.themes)]
+        if self.urgent is not None:
+            notices = [n for n in notices if not self.urgent.isdisjoint(n.urgent)]
+        if self.languages is not None:
+            notices = [n for n in notices if n.language in self.languages]
+        if self.keywords is not None:
+            notices = [n for n in notices if self._keywords.search(_fold(n.text()))]
+        return notices
 
     @cached_property
     def _keywords(self) -> re.Pattern[str]:
@@ -76,11 +82,10 @@ class Destination:
     digest: Period | None = None
     routes: list[Route] = field(repr=False, compare=False, default_factory=list)
 
-    def takes(self, notice: Notice, kind: str) -> bool:
-        for route in self.routes:  # noqa: SIM110, as `any` takes three times as long
-            if route.takes(notice, kind):
-                return True
-        return False
+    def select(self, notices: list[Notice], kind: str) -> list[Notice]:
+        """Those that any route takes, in their order."""
+        ids = {n.alert_id for route in self.routes for n in route.select(notices, kind)}
+        return [notice for notice in notices if notice.alert_id in ids]
 
     def kinds(self) -> dict[str, bool]:
         """Those that it wants, and for each, whether it wants those from before it was added."""

@@ -2,7 +2,9 @@
 
 import hashlib
 import hmac
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 import msgspec
 
@@ -19,19 +21,15 @@ def posts(notices: list[Notice]) -> Iterator[Post]:
     if len(notices) <= BURST:
         yield from map(_single, notices)
         return
-    group: list[Notice] = []
-    size = 0
-    for notice in notices:
-        if notice.review is None:
-            yield _single(notice)
-            continue
-        if group and (len(group) == DIGEST_ALERTS or size + len(notice.value) > DIGEST_BYTES):
-            yield _digest(group)
-            group, size = [], 0
-        group.append(notice)
-        size += len(notice.value)
-    if group:
-        yield _digest(group)
+    yield from (_single(notice) for notice in notices if notice.review is None)
+    alerts = [notice for notice in notices if notice.review]
+    ends = [0, *accumulate([len(alert.value) for alert in alerts])]
+    start = 0
+    while start < len(alerts):
+        fitting = bisect_right(ends, ends[start] + DIGEST_BYTES) - 1
+        stop = min(max(fitting, start + 1), start + DIGEST_ALERTS)
+        yield _digest(alerts[start:stop])
+        start = stop
 
 
 def summary_post(summary: Summary, period: Period) -> Post:

@@ -1,6 +1,7 @@
 """Notifiers in this process, on a broker, with receivers on loopback."""
 
 import contextlib
+import copy
 import dataclasses
 import threading
 import time
@@ -95,6 +96,20 @@ def test_an_urgent_alert_goes_once_and_another_deployments_never(stream, receive
         put(stream, "x", group="staging")
         put(stream, "y", group=None)  # of a release that named no group, from another topic
         put(stream, "z", topic="spikes", group="staging")
+        put(stream, "c")
+        put(stream, "d", topic="spikes")
+        gets(receiver, "abcd")
+
+
+def test_all_kinds_may_share_one_topic(stream, receiver):
+    topics = "very_positive_topic", "urgent_topic", "spikes_topic"
+    shared = dict.fromkeys(topics, stream.settings.very_negative_topic)
+    stream = copy.copy(stream)
+    stream.settings = dataclasses.replace(stream.settings, **shared)
+    with notifying(stream, receiver):
+        put(stream, "x", label="very_positive")
+        put(stream, "a", "a", urgent=("fraud",))
+        put(stream, "b", label="neither", urgent=("safety",))
         put(stream, "c")
         put(stream, "d", topic="spikes")
         gets(receiver, "abcd")

@@ -50,6 +50,11 @@ def test_a_webhook_gets_a_burst_in_digests_that_leave_nothing_out():
     assert alerts == [json.loads(notice.value) for notice in notices]
 
 
+def test_a_digest_has_at_most_500_alerts_and_one_too_large_for_any_goes_alone():
+    notices = [alert(n, "x" * (300_000 if n == 2 else 1)) for n in range(604)]
+    assert [post.notices for post in webhook.posts(notices)] == [2, 1, 500, 101]
+
+
 def test_slack_gets_a_backlog_as_one_digest_with_its_spikes_and_surest_alerts():
     notices = [
         alert(n, f"Review {n}.", f"Brand {n % 3}", probability=n / 5000) for n in range(5000)

@@ -1,7 +1,7 @@
 import pytest
 
 from fervor.errors import FervorError
-from stream_app.notify.notice import read_notice
+from stream_app.notify.notice import read_notices
 from stream_app.notify.routes import destinations
 from stream_app.settings import Settings
 from tests.support.notices import alert, spike
@@ -19,7 +19,7 @@ NOTICES = [
 
 def taken(notices=NOTICES, **settings):
     return {
-        destination.name: [n.alert_id for n in notices if destination.takes(n, n.kind)]
+        destination.name: [n.alert_id for n in notices if destination.select([n], n.kind)]
         for destination in destinations(Settings(**settings))
     }
 
@@ -95,4 +95,4 @@ def test_a_mistake_is_explained_without_the_url(settings, complaint):
 
 @pytest.mark.parametrize("value", [None, b"", b"\xff", b"[]", b'{"text": "a review"}'])
 def test_what_is_no_alert_is_passed_over(value):
-    assert read_notice(value) is None
+    assert read_notices([(value, 0)]) == []
