@@ -29,10 +29,11 @@ from stream_app.inbox.tables import (
     state,
     storable,
 )
-from stream_app.messages.shapes import Alert, Spike, alert_id
+from stream_app.messages.shapes import Alert, Spike, alert_ids
 
 ALERT_ID = re.compile(r"[\w-]{1,64}")
 SCORED = (*ENDS, "neither")
+OTHER_LABELS = {label: [other for other in SCORED if other != label] for label in SCORED}
 QUOTE = 100  # characters by which a spike's example is known, as it may be cut
 
 
@@ -113,7 +114,8 @@ def delete(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
 
 def other_ids(alert: Alert) -> list[str]:
     """Those that its review would have under another label."""
-    return [alert_id(alert.review, label, alert.source) for label in SCORED if label != alert.label]
+    labels = OTHER_LABELS.get(alert.label, SCORED)
+    return alert_ids([alert.review] * len(labels), labels, [astuple(alert.source)] * len(labels))
 
 
 def quote_id(review: Review) -> str:

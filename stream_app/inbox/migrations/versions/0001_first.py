@@ -74,6 +74,8 @@ def upgrade() -> None:
             "CREATE VIRTUAL TABLE words"
             " USING fts5(body, tokenize='porter ascii', detail=none, columnsize=0)"
         )
+        # Rarer merges of the index take a third off the time to write it.
+        op.execute("INSERT INTO words (words, rank) VALUES ('automerge', 16)")
         return
     # PostgreSQL's own `english` would drop words such as "not" and "no".
     op.execute("CREATE TEXT SEARCH DICTIONARY stems (TEMPLATE = snowball, LANGUAGE = english)")
