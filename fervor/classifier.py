@@ -91,11 +91,13 @@ class Classifier:
                 raise ValueError(f"{len(texts)} texts came with {len(titles)} titles.")
             texts = as_strings(texts)
             read = list(map(full_text, titles, texts))
+        count = len(texts)
         # As np.zeros, which takes twice as long over a record's fields.
-        results = np.ndarray(len(texts), RESULT, bytearray(len(texts) * RESULT.itemsize))
-        explanations = np.zeros(len(texts), EXPLANATION) if explain else NO_EXPLANATIONS
-        if isinstance(read, list) and len(read) <= _TEXTS_AT_ONCE:
-            self._score_batch(*pack(read), results, explanations)
+        results = np.ndarray(count, RESULT, bytearray(count * RESULT.itemsize))
+        explanations = np.zeros(count, EXPLANATION) if explain else NO_EXPLANATIONS
+        if count <= _TEXTS_AT_ONCE and type(read) is list:
+            data, offsets = pack(read)
+            self._score_batch(data, offsets, results, explanations)
         else:
             start = 0
             for data, offsets in _packed(read):

@@ -1,10 +1,10 @@
 """The kernel's outputs for a batch, read as probabilities, labels, tags and explanations."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 
 from fervor.explanation import Explanation, Features, Phrase
@@ -22,20 +22,27 @@ _IS_END = np.isin(LABELS, ENDS)
 _PAPER_COUNTS = len(Features.__struct_fields__) // 2
 
 
-class Scores:
+class _Kept:
+    """As `functools.cached_property`, whose lock in Python 3.11 takes longer than most of these."""
+
+    def __init__(self, make: Callable[[Any], np.ndarray]) -> None:
+        self.make, self.__doc__ = make, make.__doc__
+
+    def __get__(self, scores: Any, kind: Any = None) -> np.ndarray:
+        if scores is None:
+            return self  # type: ignore[return-value]
+        array = scores.__dict__[self.make.__name__] = self.make(scores)
+        return array
+
+
+class Scores(msgspec.Struct, dict=True, eq=False):
     """One entry for each text, in order. Probabilities are NaN where a text is unscored."""
 
-    def __init__(
-        self,
-        language_names: tuple[str | None, ...],
-        results: np.ndarray,
-        explanations: np.ndarray | None,
-        texts: "list[str] | pa.ChunkedArray",
-        titles: Sequence[str | None] | None = None,
-    ) -> None:
-        self.language_names = language_names
-        self._results, self._explanations = results, explanations
-        self._texts, self._titles = texts, titles
+    language_names: tuple[str | None, ...]
+    _results: np.ndarray
+    _explanations: np.ndarray | None
+    _texts: "list[str] | pa.ChunkedArray"
+    _titles: Sequence[str | None] | None = None
 
     def __len__(self) -> int:
         return len(self._results)
@@ -61,48 +68,48 @@ class Scores:
         logits = self._results["tag_logits"][:, TAGS.index(name)].astype(np.float64)
         return 1 / (1 + np.exp(-logits))
 
-    @cached_property
+    @_Kept
     def codes(self) -> np.ndarray:
         """The labels as indices into `fervor.labels.LABELS`."""
         return self._results["label"].copy()
 
-    @cached_property
+    @_Kept
     def labels(self) -> np.ndarray:
         return _LABELS.take(self._results["label"])
 
-    @cached_property
+    @_Kept
     def extreme(self) -> np.ndarray:
         """Whether the label is one of the two ends."""
         return _IS_END[self.codes]
 
-    @cached_property
+    @_Kept
     def reasons(self) -> np.ndarray:
         """Why each unscored text is so, and None for the rest."""
         return _REASONS[self._results["reason"]]
 
-    @cached_property
+    @_Kept
     def language_codes(self) -> np.ndarray:
         """The languages as indices into `language_names`, whose first is None."""
         return self._results["language"].copy()
 
-    @cached_property
+    @_Kept
     def languages(self) -> np.ndarray:
         return np.array(self.language_names, object)[self.language_codes]
 
-    @cached_property
+    @_Kept
     def tags(self) -> np.ndarray:
         """The themes and urgent kinds as a uint16 mask; see `fervor.labels`."""
         return self._results["tags"].copy()
 
-    @cached_property
+    @_Kept
     def themes(self) -> np.ndarray:
         return _names(self.tags & THEME_MASK)
 
-    @cached_property
+    @_Kept
     def urgent(self) -> np.ndarray:
         return _names(self.tags & URGENT_MASK)
 
-    @cached_property
+    @_Kept
     def is_urgent(self) -> np.ndarray:
         return self.tags & URGENT_MASK > 0
 
