@@ -33,7 +33,7 @@ class _Cache(FunctionCache):
 
 def entry(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls."""
-    compiled = numba.njit(**_OPTIONS, **options)(function)
+    compiled = numba.njit(pipeline_class=OuterCompiler, **_OPTIONS, **options)(function)
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile in each process
         compiled._cache = _Cache(function)
@@ -43,7 +43,7 @@ def entry(function: Callable[..., Any], **options: Any) -> Any:
 
 def kernel_entry(function: Callable[..., Any]) -> Any:
     """An `entry` that allocates nothing, and whose work is done by `step`s."""
-    return entry(function, _nrt=False, no_cfunc_wrapper=True, pipeline_class=OuterCompiler)
+    return entry(function, _nrt=False, no_cfunc_wrapper=True)
 
 
 def step(function: Callable[..., Any]) -> Any:
