@@ -6,10 +6,10 @@ from fervor.bundle import Bundle, Model, ThemeHead
 from fervor.identifier import compile_identifier
 from fervor.kernel import tables as layout
 from fervor.kernel.dense import integer_layer
-from fervor.kernel.hash_table import build_table
+from fervor.kernel.ngrams import pair_table
 from fervor.kernel.tables import Compiled, Tables, ThemeTables
 from fervor.kernel.themes import SUM_UNIT, TAG_LANES, THEME_CHANNELS
-from fervor.kernel.words import ID_BITS, UNKNOWN
+from fervor.kernel.words import UNKNOWN
 from fervor.labels import TAGS
 from fervor.low_rank import LowRank
 from fervor.memory import laid_out, release_freed_memory
@@ -64,11 +64,6 @@ def _of_themes(head: ThemeHead) -> ThemeTables:
         outputs=np.pad(head.outputs, ((0, 0), (0, TAG_LANES - len(TAGS)))),
         thresholds=np.pad(thresholds, (0, TAG_LANES - len(TAGS)), constant_values=np.inf),
     )
-
-
-def pair_table(words: int, pairs: np.ndarray) -> np.ndarray:
-    first, second = pairs.astype(np.int64).T
-    return build_table(first << ID_BITS | second, words + np.arange(len(pairs)))
 
 
 def _word_rows(model: Model, ngram_weights: np.ndarray) -> np.ndarray:

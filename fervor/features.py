@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fervor.bundle import Bundle, Extractor, LastLayer, Model
-from fervor.compiling import compile_tables, pair_table
+from fervor.compiling import compile_tables
 from fervor.kernel.alphabet import build_alphabet
 from fervor.kernel.dense import integer_layer
 from fervor.kernel.languages import MOST_LANGUAGES
@@ -23,7 +23,7 @@ from fervor.kernel.network import (
     place,
     sentence_end,
 )
-from fervor.kernel.ngrams import find_all_pairs
+from fervor.kernel.ngrams import find_all_pairs, pair_table
 from fervor.kernel.outputs import EXPLANATION, RESULT
 from fervor.kernel.scan import CAPITALISED, NUMBER, PAUSE, STOP, UPPERCASE, WORD, Scanned, scan_all
 from fervor.kernel.score import NO_NETWORK_OUTPUTS, bind

@@ -10,9 +10,10 @@ from weakref import WeakValueDictionary
 import numpy as np
 from xxhash import xxh3_128_digest
 
+from fervor.kernel.machine import CACHE_LINE
 from fervor.low_rank import LowRank
 
-_CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
+_HUGE_PAGE = 2 << 20
 _IN_USE = WeakValueDictionary[Any, np.ndarray]()  # by content
 Tuple = TypeVar("Tuple", bound=tuple)
 
@@ -54,8 +55,8 @@ def _room(size: int) -> np.ndarray:
     """
     huge = round(size / _HUGE_PAGE) * _HUGE_PAGE
     if not huge:
-        room = np.empty(size + _CACHE_LINE, np.uint8)
-        return room[-room.ctypes.data % _CACHE_LINE :]
+        room = np.empty(size + CACHE_LINE, np.uint8)
+        return room[-room.ctypes.data % CACHE_LINE :]
     block = mmap.mmap(-1, max(size, huge) + _HUGE_PAGE, access=mmap.ACCESS_COPY)
     room = np.frombuffer(block, np.uint8)
     start = -room.ctypes.data % _HUGE_PAGE

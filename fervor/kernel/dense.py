@@ -1,14 +1,22 @@
 """A dense layer in 16-bit integers, whose sums are exact on any processor."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import float32, int32
 
-from fervor.kernel.jit import step
-from fervor.kernel.lanes import add_neighbours, convert, full, load, tile
+from fervor.kernel.jit import subroutine
+from fervor.kernel.lanes import add_neighbours, convert, full, load, store, tile
 
 _LARGEST_WEIGHT = 1023  # times the largest inputs, 128 of them, still fits 32 bits
+
+
+class Layers(NamedTuple):
+    """Room for the layers of the network, and then for those of the theme head."""
+
+    of_sentences: np.ndarray  # int16 [sentence, input]
+    of_texts: np.ndarray  # int16 [text, input]
+    sums: np.ndarray  # float32 [sentence or text, output]
 
 
 def integer_layer(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -19,17 +27,21 @@ def integer_layer(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def dense_layer(outputs: int) -> Any:
-    """The step for layers of this many outputs, which must be a constant to stay in registers."""
+    """For layers of this many outputs, which must be a constant to stay in registers."""
     twice = 2 * outputs
 
-    @step
-    def dense(weights: np.ndarray, inputs: np.ndarray, count: int) -> np.ndarray:
-        """`inputs[:count] @ weights`, two inputs at a time."""
-        sums = full(int32(0), outputs)
-        for at in range(0, count, 2):
-            pair = convert(tile(load(inputs, at, 2), twice), int32)
-            row = convert(load(weights, at * outputs, twice), int32)
-            sums = sums + add_neighbours(pair * row)
-        return convert(sums, float32)
+    @subroutine
+    def dense(
+        weights: np.ndarray, inputs: np.ndarray, width: int, rows: int, sums: np.ndarray
+    ) -> None:
+        """`sums[:rows] = inputs[:rows] @ weights`, two of a row's `width` inputs at a time."""
+        for row in range(rows):
+            own = full(int32(0), outputs)
+            for at in range(0, width, 2):
+                pair = convert(tile(load(inputs, row * width + at, 2), twice), int32)
+                own = own + add_neighbours(
+                    pair * convert(load(weights, at * outputs, twice), int32)
+                )
+            store(sums, row * outputs, convert(own, float32))
 
     return dense

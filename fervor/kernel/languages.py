@@ -86,7 +86,7 @@ def _sample(
     for slot in range(len(keys)):
         if (rows[slot] == 0) & (accents[slot] != 0):
             rows[slot] = look_up(identifier.spellings, keys[slot] ^ accents[slot])
-        prefetch(identifier.fits, rows[slot] * MOST_LANGUAGES)
+        prefetch(identifier.fits, rows[slot] * MOST_LANGUAGES, MOST_LANGUAGES)
 
 
 @step

@@ -8,12 +8,13 @@ from numba import float32
 from fervor.kernel import tables as layout
 from fervor.kernel.jit import step
 from fervor.kernel.lanes import full, load, store, total
+from fervor.kernel.machine import prefetch
 from fervor.kernel.network import HIDDEN
 from fervor.kernel.ngrams import sum_tf_idf
 from fervor.kernel.scan import ELONGATED, UPPERCASE, WORD
 from fervor.kernel.spans import span
 from fervor.kernel.tables import CLASSES, COUNTS, LEXICON, ROW, Tables
-from fervor.kernel.words import Text
+from fervor.kernel.words import AHEAD, Text
 from fervor.labels import VERY_NEGATIVE, VERY_POSITIVE
 
 # What a token of each shape adds to `Sums.others`. Its pair's two weights come before these.
@@ -48,6 +49,7 @@ def logits(tables: Tables, text: Text, hidden: np.ndarray, sums: Sums) -> tuple[
 def _add_up(tables: Tables, text: Text, sums: Sums) -> None:
     rows, pairs, shapes = full(float32(0), ROW), full(float32(0), 2), full(float32(0), 4)
     for at in range(len(text.ids)):
+        prefetch_weights(tables, text.ids[at + AHEAD], text.pairs[at + AHEAD])
         rows = rows + load(tables.rows, text.ids[at] * ROW, ROW)
         pairs = pairs + load(tables.ngram_weights, 2 * text.pairs[at], 2)
         shapes = shapes + load(span(_OF_SHAPE), 4 * text.shapes[at], 4)
@@ -64,13 +66,20 @@ def _add_up(tables: Tables, text: Text, sums: Sums) -> None:
 
 
 @step
+def prefetch_weights(tables: Tables, word: int, pair: int) -> None:
+    prefetch(tables.rows, word * ROW, ROW)
+    prefetch(tables.ngram_weights, 2 * pair, 2)
+
+
+@step
 def _ngrams(tables: Tables, text: Text, sums: Sums) -> tuple[float, float]:
     """The n-grams' log-odds for each end. Keeps the scale by which one's weight counts."""
     if len(tables.idf):
-        of_words = sum_tf_idf(text.ids, tables.ngram_weights, tables.idf, sums.seen)
-        of_pairs = sum_tf_idf(text.pairs, tables.ngram_weights, tables.idf, sums.seen)
-        negative, positive = of_words[0] + of_pairs[0], of_words[1] + of_pairs[1]
-        squares = of_words[2] + of_pairs[2] or 1
+        negative = positive = squares = 0.0
+        for columns in text.ids, text.pairs:
+            down, up, own = sum_tf_idf(columns, tables.ngram_weights, tables.idf, sums.seen)
+            negative, positive, squares = negative + down, positive + up, squares + own
+        squares = squares or 1
     else:
         negative = sums.others[VERY_NEGATIVE] + sums.rows[layout.NGRAM + VERY_NEGATIVE]
         positive = sums.others[VERY_POSITIVE] + sums.rows[layout.NGRAM + VERY_POSITIVE]

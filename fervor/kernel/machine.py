@@ -9,6 +9,8 @@ from numba.extending import intrinsic
 
 from fervor.kernel.spans import address
 
+CACHE_LINE = 64  # bytes
+
 
 @intrinsic
 def eight_bytes(typing: Any, text: Any, at: Any) -> Any:
@@ -39,15 +41,16 @@ def copy_bytes(typing: Any, target: Any, source: Any) -> Any:
     return types.void(target, source), build
 
 
-@intrinsic
-def prefetch(typing: Any, array: Any, at: Any) -> Any:
-    """Start fetching `array[at]` into the cache, and do not wait for it."""
+@intrinsic(prefer_literal=True)
+def prefetch(typing: Any, array: Any, at: Any, count: Any) -> Any:
+    """Start fetching `array[at:at + count]` into the cache, for a constant count. Does not wait."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        place = address(builder, args[0], args[1], ir.IntType(8))
+        first = address(builder, args[0], args[1], ir.IntType(8))
         read, keep, data = (cgutils.int32_t(option) for option in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        kind = ir.FunctionType(ir.VoidType(), [first.type, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [place, read, keep, data])
+        for line in range(0, count.literal_value * array.dtype.bitwidth // 8, CACHE_LINE):
+            builder.call(function, [builder.gep(first, [cgutils.intp_t(line)]), read, keep, data])
 
-    return types.void(array, types.int64), build
+    return types.void(array, types.int64, count), build

@@ -8,20 +8,20 @@ Sums are of integers, so they are exact on any processor.
 import numpy as np
 from numba import float32, int16, int64
 
-from fervor.kernel.dense import dense_layer
+from fervor.kernel.dense import Layers, dense_layer
 from fervor.kernel.jit import step, subroutine
 from fervor.kernel.lanes import convert, full, load, store, total
 from fervor.kernel.machine import prefetch
 from fervor.kernel.scan import ELONGATED, STOP, UPPERCASE
 from fervor.kernel.tables import ROW, Tables
-from fervor.kernel.words import Text, Words, text_at
+from fervor.kernel.words import AHEAD, Text, Words, text_at
 
 WIDTH, CHANNELS, HIDDEN = 3, 128, 64
 CASES = (UPPERCASE | ELONGATED) + 1
 ATTENTION_LIMIT = 4.0
 POOLED_UNIT = 128  # a pooled activation of 1, as an integer
 _POOLED_MOST = 8191
-_AHEAD = 24  # tokens between prefetching a word's filters and needing them
+_FILTERS = WIDTH * CHANNELS  # of a word
 _SHORTEST, _LONGEST = 4, 20  # tokens in a sentence
 
 # The rows of `Tables.vectors`. FIRST, LAST and PROGRESS weigh what `place` gives.
@@ -33,34 +33,40 @@ _dense = dense_layer(HIDDEN)
 
 @subroutine
 def run_network(
-    tables: Tables, words: Words, texts: int, pooled: np.ndarray, outputs: np.ndarray
+    tables: Tables, words: Words, texts: int, room: Layers, outputs: np.ndarray
 ) -> None:
-    """Write each text's HIDDEN outputs. `pooled` is room for each one's CHANNELS inputs.
+    """Write each text's HIDDEN outputs.
 
     One layer is done for all texts before the next, as only one fits the fastest cache.
     """
-    for at in range(min(_AHEAD, words.offsets[texts])):
-        _prefetch_filters(tables, words.ids[at])
     for index in range(texts):
-        _pool_sentences(tables, text_at(words, index), pooled[index * CHANNELS :])
+        text, start = text_at(words, index), 0
+        for sentence in range(len(text.sentence_ends)):
+            end, row = int64(text.sentence_ends[sentence]), text.first_sentence + sentence
+            store(room.of_sentences, row * CHANNELS, _convolve(tables, text, start, end))
+            start = end
+    _dense(tables.layers, room.of_sentences, CHANNELS, words.firsts[texts], room.sums)
     for index in range(texts):
-        length = log_length(words.offsets[index + 1] - words.offsets[index])
-        text = _dense(tables.layers[CHANNELS * HIDDEN :], pooled[index * CHANNELS :], CHANNELS)
-        text = text * _vector(tables, TEXT_SCALE) + _vector(tables, TEXT_BIAS)
-        text = max(text + _times(tables, TEXT_LENGTH, length), full(float32(0), HIDDEN))
-        store(outputs, index * HIDDEN, text)
+        text = text_at(words, index)
+        length = log_length(len(text.ids))
+        _pool_sentences(tables, text, length, room.sums, room.of_texts[index * CHANNELS :])
+        store(outputs, index * HIDDEN, _times(tables, TEXT_LENGTH, length))
+    _dense(tables.layers[CHANNELS * HIDDEN :], room.of_texts, CHANNELS, texts, room.sums)
+    for at in range(0, texts * HIDDEN, HIDDEN):
+        own = load(room.sums, at, HIDDEN) * _vector(tables, TEXT_SCALE) + _vector(tables, TEXT_BIAS)
+        store(outputs, at, max(own + load(outputs, at, HIDDEN), full(float32(0), HIDDEN)))
 
 
 @step
-def _pool_sentences(tables: Tables, text: Text, inputs: np.ndarray) -> None:
-    """Write the text layer's inputs. Until then, they are room for each sentence's."""
+def _pool_sentences(
+    tables: Tables, text: Text, length: float, sums: np.ndarray, inputs: np.ndarray
+) -> None:
+    """Write the text layer's inputs, from the sentence layer's sums."""
     zeros, count = full(float32(0), HIDDEN), len(text.ids)
-    attended, strongest, attention = zeros, zeros, float32(0)
-    length, start = log_length(count), 0
+    attended, strongest, attention, start = zeros, zeros, float32(0), 0
     for index in range(len(text.sentence_ends)):
-        end = int64(text.sentence_ends[index])
-        store(inputs, 0, _convolve(tables, text, start, end))
-        sentence = _dense(tables.layers, inputs, CHANNELS) * _vector(tables, SENTENCE_SCALE)
+        end, row = int64(text.sentence_ends[index]), text.first_sentence + index
+        sentence = load(sums, row * HIDDEN, HIDDEN) * _vector(tables, SENTENCE_SCALE)
         sentence = sentence + _vector(tables, SENTENCE_BIAS) + _times(tables, LENGTH, length)
         first, last, progress = place(start, end, count)
         sentence = sentence + _times(tables, FIRST, first) + _times(tables, LAST, last)
@@ -113,21 +119,27 @@ def _convolve(tables: Tables, text: Text, start: int, end: int) -> np.ndarray:
     usual = load(tables.cases, 0, CHANNELS)  # added last, as few words have any other case
     peak = full(int16(0), CHANNELS) - usual
     for at in range(start, end):
-        _prefetch_filters(tables, ids[at + _AHEAD])  # which may be a later text's
+        prefetch_filters(tables, ids[at + AHEAD])
         after = ids[at + 1] if at + 1 < len(ids) else edge
-        words = _filter(tables, before, 0) + _filter(tables, word, 1) + _filter(tables, after, 2)
         case = text.shapes[at] % CASES
+        # Two whole sums, as one that lived through the branch would not fit the registers.
         if case:
-            words = words + load(tables.cases, case * CHANNELS, CHANNELS) - usual
-        peak = max(peak, words)
+            unusual = load(tables.cases, case * CHANNELS, CHANNELS) - usual
+            peak = max(peak, unusual + _response(tables, before, word, after))
+        else:
+            peak = max(peak, _response(tables, before, word, after))
         before, word = word, after
     return peak + usual
 
 
 @step
-def _prefetch_filters(tables: Tables, word: int) -> None:
-    for line in range(0, WIDTH * CHANNELS, 64):
-        prefetch(tables.filters, word * WIDTH * CHANNELS + line)
+def _response(tables: Tables, before: int, word: int, after: int) -> np.ndarray:
+    return _filter(tables, before, 0) + _filter(tables, word, 1) + _filter(tables, after, 2)
+
+
+@step
+def prefetch_filters(tables: Tables, word: int) -> None:
+    prefetch(tables.filters, word * _FILTERS, _FILTERS)
 
 
 @step

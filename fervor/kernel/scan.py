@@ -12,6 +12,7 @@ from numba import uint8, uint64
 
 from fervor.kernel import alphabet as abc
 from fervor.kernel.characters import character_at
+from fervor.kernel.hash_table import mix
 from fervor.kernel.jit import kernel_entry, step, subroutine
 from fervor.kernel.lanes import equal, full, load, store
 from fervor.kernel.machine import copy_bytes, eight_bytes, trailing_zeros
@@ -23,7 +24,8 @@ UPPERCASE, ELONGATED, CAPITALISED, WORD, NUMBER, PAUSE, STOP = (1 << bit for bit
 
 _BLANK, _EXCLAMATION, _QUESTION, _DOT, _ZERO, _NINE = b" !?.09"
 _CAPITAL_A, _CAPITAL_Z, _A, _Z = b"AZaz"
-_PADDING = 32
+_WINDOW, _LAST = 64, 62  # bytes read at once, and the last at which a word may end
+_PADDING = 96
 _LONGEST_OPTION = 200  # bytes beside a tick box
 _ENDS_OPTION = np.array([byte in b"\n\r<[" for byte in range(256)])
 _CASE, _HIGH = np.uint64(0x2020202020202020), np.uint64(0x8080808080808080)  # of eight bytes
@@ -55,54 +57,60 @@ def scan(data: np.ndarray, alphabet: np.ndarray, out: Scanned, count: int) -> in
     copy_bytes(text, data)
     store(text, size, full(uint8(0), _PADDING))
     while at < size:
-        key, shape, after, following = _plain_word(text, at)
-        accents = uint64(0)
-        if not shape:
-            character, after = character_at(text, at, alphabet)
-            kind = character >> abc.KIND_SHIFT
-            if kind == abc.LETTER or kind == abc.DIGIT:
-                key, accents, shape, after = _any_word(text, at, alphabet)
-            elif kind == abc.APOSTROPHE and _is_elision(text, at, after, alphabet):
-                at = after
+        if _A <= text[at] | 0x20 <= _Z:
+            at, count, read_all = _plain_words(text, at, out, count)
+            if read_all:
                 continue
-            elif kind >= abc.APOSTROPHE:
-                key, shape, after = _mark(text, character, after, alphabet)
-            else:
-                at = _option_end(text, after, alphabet) if character == abc.UNTICKED else after
-                continue
-            following = after + (text[after] == _BLANK)
+        character, after = character_at(text, at, alphabet)
+        kind, accents = character >> abc.KIND_SHIFT, uint64(0)
+        if kind == abc.LETTER or kind == abc.DIGIT:
+            key, accents, shape, after = _any_word(text, at, alphabet)
+        elif kind == abc.APOSTROPHE and _is_elision(text, at, after, alphabet):
+            at = after
+            continue
+        elif kind >= abc.APOSTROPHE:
+            key, shape, after = _mark(text, character, after, alphabet)
+        else:
+            at = _option_end(text, after, alphabet) if character == abc.UNTICKED else after
+            continue
         out.keys[count], out.accents[count], out.shapes[count] = key, accents, shape
         out.starts[count], out.ends[count] = at, after
-        at, count = following, count + 1
+        at, count = after + (text[after] == _BLANK), count + 1
     return count
 
 
 @step
-def _plain_word(text: np.ndarray, start: int) -> tuple[int, int, int, int]:
-    """Read a word of under 16 ASCII letters all at once; shape 0 if it is anything else.
+def _plain_words(text: np.ndarray, at: int, out: Scanned, count: int) -> tuple[int, int, bool]:
+    """Add the words of under 16 ASCII letters that come next, as `_any_word` would read them.
 
-    Most tokens are such words, and this has no branch that depends on a single letter.
-    It gives what `_any_word` would, and then where to go on from.
+    Most tokens are such words. A bit stands for each byte of a window, so no branch depends on a
+    letter. Returns where to go on, the new count, and whether only the window's end stopped it.
     """
-    if not _A <= text[start] | 0x20 <= _Z:  # told sooner than it would be below
-        return uint64(0), 0, start, start
-    raw, no_case = load(text, start, 16), full(uint8(0xDF), 16)
+    raw, no_case = load(text, at, _WINDOW), full(uint8(0xDF), _WINDOW)
     upper = raw & no_case
-    letters = equal(
-        upper, min(max(upper, full(uint8(_CAPITAL_A), 16)), full(uint8(_CAPITAL_Z), 16))
-    )
-    length = trailing_zeros(~letters)
-    inside, end = letters & ~(letters + 1), start + length
-    doubled = equal(upper, load(text, start + 1, 16) & no_case)
-    if (length == 16) | (doubled & doubled >> 1 & inside != 0) | (not _ENDS_WORD[text[end]]):
-        return uint64(0), 0, end, end
-    first_bytes = span(_FIRST_BYTES)
-    key = _mix(uint64(0), (eight_bytes(text, start) | _CASE) & first_bytes[8 + length])
-    longer = _mix(key, (eight_bytes(text, start + 8) | _CASE) & first_bytes[length])
-    key ^= (key ^ longer) & uint64(7 - length >> 63)
-    capitals = equal(raw, upper) & inside
-    shape = WORD | CAPITALISED * (capitals & 1) | UPPERCASE * ((capitals == inside) & (length > 1))
-    return key, shape, end, end + (equal(raw, full(uint8(_BLANK), 16)) >> length & 1)
+    a, z = full(uint8(_CAPITAL_A), _WINDOW), full(uint8(_CAPITAL_Z), _WINDOW)
+    letters = equal(upper, min(max(upper, a), z))
+    doubled = equal(upper, load(text, at + 1, _WINDOW) & no_case)
+    plain = letters & ~(doubled & doubled >> 1) | equal(raw, full(uint8(_BLANK), _WINDOW))
+    stop = trailing_zeros(~plain | 1 << _LAST)
+    starts = letters & ~(letters << 1)
+    ends = ~letters & letters << 1 & (1 << stop + _ENDS_WORD[text[at + stop]]) - 1
+    capitals = equal(raw, upper) & letters
+    shouted = capitals + starts & letters << 2  # at a word's end, if the sum carried through it
+    first_bytes, before = span(_FIRST_BYTES), count
+    while ends:
+        start, end = trailing_zeros(starts), trailing_zeros(ends)
+        length = end - start
+        if length >= 16:
+            return at + start, count, False
+        key = mix(uint64(0), (eight_bytes(text, at + start) | _CASE) & first_bytes[8 + length])
+        longer = mix(key, (eight_bytes(text, at + start + 8) | _CASE) & first_bytes[length])
+        out.keys[count] = key ^ (key ^ longer) & uint64(7 - length >> 63)
+        shape = WORD | CAPITALISED * (capitals >> start & 1) | UPPERCASE * (shouted >> end & 1)
+        out.accents[count], out.shapes[count] = 0, shape
+        out.starts[count], out.ends[count] = at + start, at + end
+        starts, ends, count = starts & starts - 1, ends & ends - 1, count + 1
+    return at + min(trailing_zeros(starts), stop), count, (stop == _LAST) & (count > before)
 
 
 @subroutine
@@ -114,7 +122,7 @@ def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int
         character, after = character_at(text, at, alphabet)
         kind, code = character >> abc.KIND_SHIFT, character & abc.FOLDED
         if kind == abc.APOSTROPHE:
-            following = character_at(text, after, alphabet)[0]
+            following, _ = character_at(text, after, alphabet)
             if following >> abc.KIND_SHIFT != abc.LETTER or following & abc.ELIDES:
                 break
         elif kind == abc.SILENT:
@@ -139,23 +147,24 @@ def _any_word(text: np.ndarray, at: int, alphabet: np.ndarray) -> tuple[int, int
             chunk |= uint64(code) << uint64(8 * filled)
             filled += 1
         else:
-            key, chunk, filled = _mix(key, chunk), uint64(code) << uint64(32) | _HIGH, 8
+            key, chunk, filled = mix(key, chunk), uint64(code) << uint64(32) | _HIGH, 8
         if filled == 8:
-            key, chunk, filled = _mix(key, chunk), uint64(0), 0
-    return _mix(key, chunk), accents, shape | WORD | UPPERCASE * (capitals == letters > 1), at
+            key, chunk, filled = mix(key, chunk), uint64(0), 0
+    return mix(key, chunk), accents, shape | WORD | UPPERCASE * (capitals == letters > 1), at
 
 
 @step
 def _is_elision(text: np.ndarray, at: int, after: int, alphabet: np.ndarray) -> bool:
     """Whether an apostrophe only parts two words. It is then no token: "j'ai" reads as "j ai"."""
     follows_letter = at > 0 and _A <= text[at - 1] | 0x20 <= _Z
-    return follows_letter and character_at(text, after, alphabet)[0] & abc.ELIDES != 0
+    following, _ = character_at(text, after, alphabet)
+    return follows_letter and following & abc.ELIDES != 0
 
 
 @step
 def _with_accent(accents: int, character: int, position: int) -> int:
     accent = character & abc.ACCENT
-    return _mix(accents, uint64(accent + position)) if accent else accents
+    return mix(accents, uint64(accent + position)) if accent else accents
 
 
 @subroutine
@@ -182,19 +191,13 @@ def _mark(text: np.ndarray, character: int, at: int, alphabet: np.ndarray) -> tu
         elif following >> abc.KIND_SHIFT != abc.SILENT:
             break
         at = after
-    key = _mix(uint64(1 + repeated), uint64(code) << uint64(8))
+    key = mix(uint64(1 + repeated), uint64(code) << uint64(8))
     if kind >= abc.SYMBOL:
         return key, WORD * (kind == abc.SYLLABLE), at
     if (code == _EXCLAMATION) | (code == _QUESTION):
         return key, PAUSE | STOP | ELONGATED * repeated, at
     decimal = _ZERO <= text[at] <= _NINE
     return key, PAUSE | STOP * (code == _DOT and not decimal), at
-
-
-@step
-def _mix(key: int, chunk: int) -> int:
-    mixed = (key ^ chunk) * uint64(0xD6E8FEB86659FD93)
-    return mixed ^ mixed >> uint64(32)
 
 
 def scan_lines(

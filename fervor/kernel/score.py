@@ -12,25 +12,28 @@ import numpy as np
 from numba import float32, int32, typeof
 
 from fervor.kernel import outputs
+from fervor.kernel.dense import Layers
 from fervor.kernel.evidence import characters, contribution, has_evidence, write_phrases
 from fervor.kernel.jit import kernel_entry, step, subroutine
 from fervor.kernel.lanes import full, load, store
 from fervor.kernel.languages import Guesses, identify_languages, room_for_guesses
-from fervor.kernel.linear import Sums, logits, room_for_sums, write_factors
-from fervor.kernel.network import CHANNELS, HIDDEN, cut_sentences, run_network
+from fervor.kernel.linear import Sums, logits, prefetch_weights, room_for_sums, write_factors
+from fervor.kernel.network import CHANNELS, HIDDEN, cut_sentences, prefetch_filters, run_network
 from fervor.kernel.ngrams import find_pairs
 from fervor.kernel.pinning import Pinned
 from fervor.kernel.scan import PAUSE, Scanned, room_to_scan, scan
 from fervor.kernel.spans import span
 from fervor.kernel.tables import LEXICON, ROW, Compiled, Tables
 from fervor.kernel.themes import (
-    AHEAD,
-    floats_needed,
-    prefetch_rows,
+    TAG_LANES,
+    Answers,
+    prefetch_theme_row,
+    run_head,
     tag_text,
     write_urgent_sentence,
 )
 from fervor.kernel.words import (
+    AHEAD,
     FOREIGN_BELOW,
     SPARE,
     UNKNOWN,
@@ -57,10 +60,10 @@ class Work(NamedTuple):
     guesses: Guesses
     chosen: np.ndarray  # the block's texts that are in one language
     words: Words
-    pooled: np.ndarray  # [chosen text, CHANNELS]
+    layers: Layers
     hidden: np.ndarray  # [chosen text, HIDDEN]
     sums: Sums
-    tag_answers: np.ndarray
+    answers: Answers
     factors: np.ndarray
     contributions: np.ndarray
 
@@ -93,6 +96,7 @@ def bind(compiled: Compiled) -> Callable[..., None]:
 
 def _new_work(compiled: Compiled) -> Pinned:
     size = 4 * compiled.max_characters  # in bytes, each of which may be a token
+    sentences = _BLOCK_TEXTS + (_BLOCK_TOKENS + size) // 4  # of four tokens, or a whole text
     work = Work(
         compiled,
         room_to_scan(size, _BLOCK_TOKENS + size + SPARE),
@@ -100,10 +104,14 @@ def _new_work(compiled: Compiled) -> Pinned:
         room_for_guesses(_BLOCK_TEXTS),
         np.empty(_BLOCK_TEXTS, np.int64),
         room_for_words(_BLOCK_TEXTS, _BLOCK_TOKENS + size),
-        np.empty((_BLOCK_TEXTS, CHANNELS), np.int16),
+        Layers(
+            np.empty((sentences, CHANNELS), np.int16),
+            np.empty((_BLOCK_TEXTS, CHANNELS), np.int16),
+            np.empty((sentences, HIDDEN), np.float32),
+        ),
         np.empty((_BLOCK_TEXTS, HIDDEN), np.float32),
         room_for_sums(max(len(tables.idf) for tables in compiled.models)),
-        np.empty(floats_needed(size), np.float32),
+        Answers(*(np.empty((rows, TAG_LANES), np.float32) for rows in (sentences, _BLOCK_TEXTS))),
         np.empty(ROW, np.float32),
         np.empty(size, np.float32),
     )
@@ -138,7 +146,11 @@ def score_batch(
                     continue
                 own = span(data)[span(offsets)[row] : span(offsets)[row + 1]]
                 result.language, hidden = language + 1, work.hidden[index * HIDDEN :]
-                _score(tables, own, text, hidden, work, result)
+                if len(tables.themes.rows):
+                    tag_text(tables.themes, text, index, work.answers, result)
+                if result.tags & URGENT_MASK:
+                    write_urgent_sentence(own, text, work.answers, result)
+                _score(tables, text, hidden, work, result)
                 if len(explanations):
                     _explain(tables, own, text, work, span(explanations)[row])
                 if len(network_outputs):
@@ -181,19 +193,25 @@ def _choose(work: Work, count: int, language: int) -> np.ndarray:
 
 @subroutine
 def _prepare(tables: Tables, work: Work, chosen: np.ndarray) -> None:
-    """Write the chosen texts' words, pairs, sentences and network outputs."""
-    words, offsets = work.words, work.words.offsets[: len(chosen) + 1]
+    """Write the chosen texts' words, pairs, sentences, network outputs and answers for tags."""
+    words, texts = work.words, len(chosen)
     identify(tables.spellings, work.tokens, work.token_offsets, chosen, words)
+    offsets, first_words = words.offsets[: texts + 1], min(AHEAD, words.offsets[texts])
     for of_words in words.ids, words.pairs:  # or stale ones would be prefetched
-        store(of_words, offsets[len(chosen)], full(int32(0), AHEAD))
+        store(of_words, offsets[texts], full(int32(0), AHEAD))
+    for at in range(first_words):
+        prefetch_filters(tables, words.ids[at])
     find_pairs(tables.pairs, words.ids, offsets, words.keys, words.pairs)
-    for index in range(len(chosen)):
-        shapes = words.shapes[offsets[index] : offsets[index + 1]]
-        words.sentences[index] = cut_sentences(shapes, words.sentence_ends[offsets[index] :])
-    for at in range(AHEAD):
-        prefetch_rows(tables, text_at(words, 0), at)
+    for at in range(first_words):
+        prefetch_theme_row(tables.themes, words.ids[at])
+        prefetch_weights(tables, words.ids[at], words.pairs[at])
+    for index in range(texts):
+        shapes, first = words.shapes[offsets[index] : offsets[index + 1]], words.firsts[index]
+        words.firsts[index + 1] = first + cut_sentences(shapes, words.sentence_ends[first:])
     if len(tables.filters):
-        run_network(tables, words, len(chosen), work.pooled, work.hidden)
+        run_network(tables, words, texts, work.layers, work.hidden)
+    if len(tables.themes.rows):
+        run_head(tables.themes, words, texts, work.layers, work.answers)
 
 
 @step
@@ -208,14 +226,8 @@ def _reason_against(text: Text, nativeness: int) -> int:
 
 
 @step
-def _score(
-    tables: Tables, data: np.ndarray, text: Text, hidden: np.ndarray, work: Work, result: np.record
-) -> None:
+def _score(tables: Tables, text: Text, hidden: np.ndarray, work: Work, result: np.record) -> None:
     """Write a text's result, and the factors of the end that its evidence is for."""
-    if len(tables.themes.rows):
-        tag_text(tables, text, work.pooled, work.tag_answers, result)
-    if result.tags & URGENT_MASK:
-        write_urgent_sentence(data, text, work.tag_answers, result)
     negative, positive = logits(tables, text, hidden, work.sums)
     result.very_negative = 1 / (1 + np.exp(-negative))
     result.very_positive = 1 / (1 + np.exp(-positive))

@@ -19,7 +19,8 @@ ID = (1 << ID_BITS) - 1
 NEUTRAL = 128
 _UNKNOWN_WORD, _LIKELY_NAME = -25, -8
 FOREIGN_BELOW = -35
-SPARE = 64  # places past the last token or word, which a vector or a prefetch may reach
+AHEAD = 96  # words between prefetching one's rows and needing them, which may be a later text's
+SPARE = AHEAD  # places past the last token or word, which a vector or a prefetch may reach
 
 
 class Words(NamedTuple):
@@ -27,14 +28,14 @@ class Words(NamedTuple):
 
     offsets: np.ndarray
     nativeness: np.ndarray  # [text], summed
-    sentences: np.ndarray  # [text]
+    firsts: np.ndarray  # [text]: its first sentence
     keys: np.ndarray  # room for those being looked up
     ids: np.ndarray
     shapes: np.ndarray
     starts: np.ndarray  # in the bytes of the word's text
     ends: np.ndarray
     pairs: np.ndarray  # the column of the pair that ends at the word, or 0
-    sentence_ends: np.ndarray  # in the words of the sentence's text, and from that text's offset
+    sentence_ends: np.ndarray  # in the words of the sentence's text
 
 
 class Text(NamedTuple):
@@ -46,6 +47,7 @@ class Text(NamedTuple):
     ends: np.ndarray
     pairs: np.ndarray
     sentence_ends: np.ndarray
+    first_sentence: int
 
 
 def room_for_words(texts: int, words: int) -> Words:
@@ -57,15 +59,15 @@ def room_for_words(texts: int, words: int) -> Words:
 
 @step
 def text_at(words: Words, index: int) -> Text:
-    start = words.offsets[index]
-    own = slice(start, words.offsets[index + 1])
+    own, first = slice(words.offsets[index], words.offsets[index + 1]), words.firsts[index]
     return Text(
         words.ids[own],
         words.shapes[own],
         words.starts[own],
         words.ends[own],
         words.pairs[own],
-        words.sentence_ends[start : start + words.sentences[index]],
+        words.sentence_ends[first : words.firsts[index + 1]],
+        first,
     )
 
 

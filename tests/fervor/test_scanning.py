@@ -86,10 +86,16 @@ def test_ascii_is_cut_as_the_obvious_expression_cuts_it(text):
 
 
 @thorough
-@given(st.text("abzAB", min_size=1, max_size=40))
-def test_the_quick_and_the_general_reading_of_a_word_agree(word):
-    general = word + "\u00ad"  # a soft hyphen is silent, but no ASCII
-    assert scanned(word)[1:3] == scanned(general)[1:3]
+@given(
+    st.lists(
+        st.tuples(st.text("abzAB", min_size=1, max_size=20), st.sampled_from([" ", "  ", ", "])),
+        min_size=15,  # so that words lie across the ends of the 64 bytes that are read at once
+    )
+)
+def test_the_quick_and_the_general_reading_of_words_agree(words):
+    quick = "".join(word + gap for word, gap in words)
+    general = "".join(f"{word}\u00ad{gap}" for word, gap in words)  # silent, but no ASCII
+    assert scanned(quick)[1:3] == scanned(general)[1:3]
 
 
 @thorough
