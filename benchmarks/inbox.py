@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from statistics import median
 from typing import Any
 
 import msgspec
@@ -105,7 +106,7 @@ def multiply(database: Database, copies: int) -> None:
 def answer(database: Database, filters: dict[str, Any]) -> float:
     """The slowest of what the page asks for: the first page, the second, and the counts.
 
-    Each is the best of three, in CPU time: this thread's, and that of PostgreSQL's process.
+    Each is the median of three, in CPU time: this thread's, and that of PostgreSQL's process.
     """
     view = views.View(**filters)
     with database.reading() as connection:
@@ -119,7 +120,7 @@ def answer(database: Database, filters: dict[str, Any]) -> float:
             return 1000 * (clock() - start)
 
     questions = (views.page,), (views.page, after), (views.counts,)
-    return max(min(milliseconds(*question) for _ in range(3)) for question in questions)
+    return max(median(milliseconds(*question) for _ in range(3)) for question in questions)
 
 
 def cpu_clock(connection: sa.Connection) -> Callable[[], float]:

@@ -10,6 +10,7 @@ import time
 
 from benchmarks.peer import Line
 from benchmarks.worker_rig import Rig, messages, rig
+from fervor_cli.process import WorkerProcess
 
 BACKLOG = 60_000
 
@@ -46,8 +47,14 @@ def _work_off(running: Rig, values: list[bytes]) -> tuple[float, float]:
     start, worker = running.cpu_seconds(), running.workers[0]
     threading.Thread(target=sample, daemon=True).start()
     running.work_off(values)
-    while worker.settings.database and json.loads(worker.get("/inbox/status")[1])["behind"]:
+    scored = time.time()
+    while worker.settings.database and not _has_caught_up(worker, scored):
         time.sleep(0.2)
     done.set()
     last_alert = running.last_alert()
     return next(cpu for at, cpu in samples if at >= last_alert) - start, samples[-1][1] - start
+
+
+def _has_caught_up(worker: WorkerProcess, since: float) -> bool:
+    status = json.loads(worker.get("/inbox/status")[1])
+    return status["heard"] > since and not status["behind"]

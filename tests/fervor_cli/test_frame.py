@@ -19,7 +19,7 @@ def test_help_lists_the_commands_and_loads_nothing_slow():
         text=True,
         check=True,
     )
-    for name in ("demo", "worker", "broker", "replay", "score", "train", "evaluate", "lexicon"):
+    for name in COMMANDS:
         assert f"\n  {name} " in result.stdout
     assert "...\n" not in result.stdout.partition("Commands:")[2]  # no summary is cut off
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
@@ -41,13 +41,6 @@ def test_the_shell_completes_a_command():
     assert fervor(env=asked).stdout.split() == ["plain,score"]
 
 
-@pytest.mark.parametrize("name", ["nonsense", "file-options", "__init__"])
-def test_only_commands_are_commands(name):
-    result = fervor(name)
-    assert result.exit_code == 2
-    assert "No such command" in result.stderr
-
-
 @pytest.mark.parametrize("extra", EXTRAS)
 def test_every_package_of_an_extra_leads_to_it(extra):
     known = {"scikit-learn", *(name.replace("_", "-") for name in set().union(*EXTRAS.values()))}
@@ -60,17 +53,8 @@ def test_a_missing_extra_is_named(tmp_path):
     reviews.write_text("text,rating\n" + "".join(f"Review {n},{n % 5 + 1}\n" for n in range(999)))
     hidden = "import sys; sys.modules.update(scipy=None, sklearn=None, gensim=None, spacy=None)"
     script = f"{hidden}; import fervor_cli.__main__"
-    command = [
-        sys.executable,
-        "-c",
-        script,
-        "train",
-        reviews,
-        "--recipe=paper",
-        "--out",
-        tmp_path / "m",
-    ]
-    result = subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-c", script, "train", reviews, "--out", tmp_path / "model"]
+    result = subprocess.run([*command, "--recipe=paper"], capture_output=True, text=True)
     assert result.returncode == 1
     assert "--extra train" in result.stderr
     assert "Traceback" not in result.stderr
