@@ -25,7 +25,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.topics import alert_topics, tallies_topic
 from stream_app.messages.shapes import Alert, Spike, is_own
 
-HEARTBEAT, TAKEOVER, RETRY, HUNG = 2, 8, 1, 20  # seconds
+HEARTBEAT, TAKEOVER, RETRY, HUNG, STOPPING = 2, 8, 1, 20, 2  # seconds
 BATCH = 5000  # messages
 BUSY_BATCH, BUSY_SHARE = 100, 0.03  # while scoring has a backlog; the share is of the worker's CPU
 STILL_BUSY = 0.5  # seconds, as one short batch does not end a backlog
@@ -63,6 +63,9 @@ class Recorder:
                 part.blocked(self.problem)
             else:
                 part.progressed()
+        self.thread.join(STOPPING)
+        if not self._database.temporary:
+            self._database.close()  # SQLite then moves what is in its log to the file itself
 
     def stop(self) -> None:
         self._stopped.set()

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import shutil
 import threading
 import time
 
@@ -211,6 +212,15 @@ def test_an_absent_database_holds_up_no_scoring_and_misses_nothing(stream, postg
         assert_whole(store, 300)
     assert not json.loads(worker.get("/inbox/status")[1])["stale"]
     assert "not-for-logs" not in body + worker.log.read_text()
+
+
+def test_once_a_worker_has_stopped_a_copy_of_its_one_file_has_everything(stream, tmp_path):
+    worker = stream.start_worker(database=str(tmp_path / "inbox.db"))
+    stream.send(reviews(3))
+    wait_until(lambda: json.loads(worker.get("/inbox/status")[1])["last_id"] == 2)
+    assert worker.stop() == 0
+    with contextlib.closing(Store(shutil.copy(tmp_path / "inbox.db", f"{tmp_path}/copy"))) as copy:
+        assert sorted(copy.ids()) == ["0", "1"]
 
 
 @pytest.mark.slow
