@@ -18,7 +18,7 @@ from fervor.labels import (
 )
 from fervor.review import Review
 from fervor.scores import Scores
-from stream_app.messages.columns import column, encode, encode_lists
+from stream_app.messages.columns import Column, column, encode, encode_lists
 from stream_app.messages.shapes import Alert, Source, alert_ids
 from stream_app.settings import Settings
 
@@ -35,9 +35,9 @@ def alerts(
     scores: Scores,
     rows: NDArray[np.int64],
     version: str,
-) -> list[bytes]:
-    """For the reviews at `rows`."""
-    reviews, topic = list(map(reviews.__getitem__, rows.data)), settings.reviews_topic
+) -> Column:
+    """For `reviews`, which have these `rows` of the rest."""
+    topic = settings.reviews_topic
     codes, tags, stars = scores.codes[rows], scores.tags[rows], ratings[rows]
     negative, positive = codes == VERY_NEGATIVE, codes == VERY_POSITIVE
     low, high = scores.very_negative[rows], scores.very_positive[rows]
@@ -63,4 +63,4 @@ def alerts(
         urgent=_URGENT[tags >> len(THEMES)],
         urgent_sentence=column(scores.urgent_sentences(rows)),
     )
-    return encode(shape, len(rows)).values()
+    return encode(shape, len(rows))

@@ -4,6 +4,7 @@ A struct for each row, and an object for each of its numbers, would cost more th
 So msgspec writes the shape once, with a hole for each column, and a compiled loop fills the holes.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -25,23 +26,35 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Column:
-    """The JSON of row `n` is `data[starts[n]:ends[n]]`."""
+    """Row `n` is `data[starts[n]:ends[n]]`, or None if that has the length -1."""
 
-    def __init__(self, data: bytes, starts: Positions, ends: Positions) -> None:
+    def __init__(self, data: bytes | memoryview, starts: Positions, ends: Positions) -> None:
         self.data, self.starts, self.ends = data, starts, ends
+
+    def __len__(self) -> int:
+        return len(self.starts)
 
     def __getitem__(self, rows: Any) -> "Column":
         return Column(self.data, self.starts[rows], self.ends[rows])
 
-    def values(self) -> list[bytes]:
-        data = self.data
-        return [
-            data[start:end] for start, end in zip(self.starts.data, self.ends.data, strict=True)
-        ]
+    def arrays(self) -> tuple[NDArray[np.uint8], Positions, Positions]:
+        """For compiled code."""
+        return np.frombuffer(self.data, np.uint8), self.starts, self.ends
+
+    def values(self) -> list[Any]:
+        data, spans = bytes(self.data), zip(self.starts.data, self.ends.data, strict=True)
+        return [data[start:end] if end >= start else None for start, end in spans]
+
+
+def joined(values: Sequence[bytes | None]) -> Column:
+    sizes = np.array([-1 if value is None else len(value) for value in values], np.int64)
+    taken = np.maximum(sizes, 0)
+    starts = taken.cumsum() - taken
+    return Column(b"".join(filter(None, values)), starts, starts + sizes)
 
 
 def column(values: Any) -> Any:
-    """Of anything that msgspec can write."""
+    """The JSON of anything that msgspec can write."""
     data = _encode_lines(values)
     ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
     return Column(data, np.concatenate(([0], ends + 1))[:-1], ends)
@@ -60,7 +73,7 @@ def encode_lists(shape: Any, sizes: Positions) -> Any:
     return [Column(data, bounds[stops - sizes], bounds[stops] - (sizes > 0))]
 
 
-def _encode(shape: Any, count: int) -> tuple[bytes, Positions]:
+def _encode(shape: Any, count: int) -> tuple[memoryview, Positions]:
     """The rows, each with a comma after it, and the bounds between them."""
     columns: list[Any] = []
 
@@ -70,7 +83,8 @@ def _encode(shape: Any, count: int) -> tuple[bytes, Positions]:
 
     template = msgspec.json.encode(shape, enc_hook=hole) + b","
     holes = np.flatnonzero(np.frombuffer(template + HOLE, np.uint8) == 0)
-    texts, size = [template], len(template)
+    texts: list[bytes | memoryview] = [template]
+    size = len(template)
     kinds, cells = np.empty(len(columns), np.int64), np.empty((len(columns), 2, count), np.int64)
     for n, each in enumerate(columns):
         if isinstance(each, Column):
@@ -85,7 +99,7 @@ def _encode(shape: Any, count: int) -> tuple[bytes, Positions]:
     room = count * (len(template) + LONGEST_NUMBER * len(columns)) + ends - starts
     out, bounds = np.empty(room, np.uint8), np.zeros(count + 1, np.int64)
     _fill(out, bounds, b"".join(texts), holes, kinds, cells)
-    return out[: bounds[-1]].tobytes(), bounds
+    return out.data[: bounds[-1]].toreadonly(), bounds
 
 
 @kernel_entry

@@ -8,7 +8,7 @@ from confluent_kafka import KafkaError
 
 from stream_app.kafka.cluster import Cluster
 from stream_app.scoring import metrics
-from stream_app.scoring.records import OutgoingRecord
+from stream_app.scoring.outgoing import OutgoingRecord, Records, grouped
 from stream_app.scoring.sender import NO_ANSWER, Batch, Sender
 
 TOO_LARGE = {KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.RECORD_LIST_TOO_LARGE}
@@ -25,35 +25,34 @@ class ConfirmedProducer:
     ) -> None:
         self._sender, self._shorten = Sender(cluster.settings), shorten
 
-    def deliver(self, records: list[OutgoingRecord]) -> None:
+    def deliver(self, records: list[Records]) -> None:
         """Returns once all are confirmed, and tries for as long as that takes."""
         failures = 0
-        while records:
-            batches = self._sender.send(records)
+        while records and (left := self._sender.send(records)):
             records, failed = [], []
-            for batch in batches:
-                if not batch.error:
-                    records += batch.records[batch.count :]
-                elif batch.error.code() in TOO_LARGE:
+            for batch in left:
+                if batch.error and batch.error.code() in TOO_LARGE:
                     records += self._smaller(batch)
                 else:
-                    records += batch.records
-                    failed.append((batch, batch.error))
+                    records.append(batch.records)
+                    failed += [(batch, batch.error)] if batch.error else []
             if failed:
                 failures += 1
                 if failures > QUIET_TRIES:
                     _report(failed)
                 time.sleep(PAUSE * min(2 ** (failures - 1), 40))
 
-    def _smaller(self, batch: Batch) -> list[OutgoingRecord]:
+    def _smaller(self, batch: Batch) -> list[Records]:
         """A batch is refused whole, so a record is cut only once it has been refused alone."""
+        records, topic = batch.records, batch.place.topic
         if batch.count > 1:
-            self._sender.limits[batch.topic] = len(batch.data) // 2
-            return batch.records
+            self._sender.limits[topic] = batch.size // 2
+            return [records]
         metrics.REFUSALS.inc()
-        log.warning("A message is too large for %s, and is cut to fit", batch.topic)
+        log.warning("A message is too large for %s, and is cut to fit", topic)
         time.sleep(PAUSE)  # as a limit can be too low for anything
-        return [*filter(None, [self._shorten(batch.records[0])]), *batch.records[1:]]
+        first, *others = records
+        return grouped([*filter(None, [self._shorten(first)]), *others])
 
 
 def _report(failed: list[tuple[Batch, KafkaError]]) -> None:
@@ -61,5 +60,5 @@ def _report(failed: list[tuple[Batch, KafkaError]]) -> None:
     (first, error), count = failed[0], sum(batch.count for batch, _ in failed)
     log.warning(
         "Kafka did not take %d messages, the first for %s (%s). Sending them again.",
-        *(count, first.topic, error.str()),
+        *(count, first.place.topic, error.str()),
     )

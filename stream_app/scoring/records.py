@@ -1,8 +1,7 @@
 """What an outcome puts on which topic, and how a record is cut to fit the broker's limit."""
 
-import functools
 import logging
-from itertools import compress, repeat
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -13,47 +12,48 @@ from fervor.labels import UNSCORED, VERY_NEGATIVE, VERY_POSITIVE
 from fervor.review import Review
 from stream_app.kafka.topics import tallies_topic
 from stream_app.messages.alerts import alerts
+from stream_app.messages.columns import joined
 from stream_app.messages.parse import Rejection
 from stream_app.messages.shapes import DEAD_LETTER_HEADERS, Alert, Source, Unscored, shortened
 from stream_app.scoring.batch import Outcome
+from stream_app.scoring.outgoing import OutgoingRecord, Records, grouped
 from stream_app.settings import Settings
 
 _encode = msgspec.json.Encoder().encode
 log = logging.getLogger(__name__)
 
 
-class OutgoingRecord(msgspec.Struct, gc=False):
-    topic: str
-    value: bytes
-    key: bytes | None = None
-    partition: int = -1  # by the key
-    headers: list[tuple[str, Any]] | None = None
+def records(settings: Settings, outcome: Outcome) -> list[Records]:
+    return [*_alerts(settings, outcome), *grouped(_unscored(settings, outcome))]
 
 
-def records(settings: Settings, outcome: Outcome) -> list[OutgoingRecord]:
-    """An alert that is both extreme and urgent goes on two topics, as the same bytes."""
-    reviews, scores = outcome.reviews, outcome.scores
+def _alerts(settings: Settings, outcome: Outcome) -> Iterator[Records]:
+    """One that is both extreme and urgent goes on two topics, as the same bytes."""
+    scores = outcome.scores
     rows = np.flatnonzero(scores.extreme | scores.is_urgent)
+    reviews = list(map(outcome.reviews.__getitem__, rows.data))
     values = alerts(settings, reviews, outcome.places, outcome.ratings, scores, rows, outcome.model)
-    brands = [_key(reviews[row].brand) for row in rows.data]
-    outgoing: list[OutgoingRecord] = []
+    keys = joined(_keys(reviews))
     for topic, wanted in (
         (settings.urgent_topic, scores.is_urgent),
         (settings.very_negative_topic, scores.codes == VERY_NEGATIVE),
         (settings.very_positive_topic, scores.codes == VERY_POSITIVE),
     ):
-        own = wanted[rows].tolist()
-        outgoing += map(OutgoingRecord, repeat(topic), compress(values, own), compress(brands, own))
-    for row in np.flatnonzero(scores.codes == UNSCORED).tolist():
+        if len(own := np.flatnonzero(wanted[rows])):
+            yield Records(topic, values[own], keys[own])
+
+
+def _unscored(settings: Settings, outcome: Outcome) -> Iterator[OutgoingRecord]:
+    rows = np.flatnonzero(outcome.scores.codes == UNSCORED).tolist()
+    reviews = [outcome.reviews[row] for row in rows]
+    for row, review, key in zip(rows, reviews, _keys(reviews), strict=True):
         source = Source(settings.reviews_topic, *outcome.places[row].tolist())
-        value = _encode(Unscored(reviews[row], scores.reasons[row], source, group=settings.group))
-        outgoing.append(OutgoingRecord(settings.unscored_topic, value, _key(reviews[row].brand)))
-    return outgoing
+        unscored = Unscored(review, outcome.scores.reasons[row], source, group=settings.group)
+        yield OutgoingRecord(settings.unscored_topic, _encode(unscored), key)
 
 
-@functools.lru_cache(16_384)
-def _key(brand: str | None) -> bytes | None:
-    return None if brand is None else brand.encode()
+def _keys(reviews: list[Review]) -> list[bytes | None]:
+    return [None if review.brand is None else review.brand.encode() for review in reviews]
 
 
 def dead_letter(settings: Settings, message: Any, source: Source, why: Rejection) -> OutgoingRecord:

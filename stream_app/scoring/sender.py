@@ -1,11 +1,10 @@
-"""One attempt at sending records: a batch for each partition, in one request for each broker.
+"""Sending records: a batch for each partition, in one request for each broker.
 
 librdkafka sends a request for each partition, and a broker takes them one at a time, so an alert
 would wait for all of them. aiokafka's client has no such limit.
 """
 
 import asyncio
-import functools
 import random
 import time
 from collections import defaultdict
@@ -13,19 +12,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import aiokafka.errors
+import numpy as np
 from aiokafka import AIOKafkaClient, TopicPartition
-from aiokafka.partitioner import murmur2
 from aiokafka.protocol.produce import ProduceRequest
-from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from confluent_kafka import KafkaError
 
 from stream_app.kafka import security
 from stream_app.kafka.cluster import METADATA_AGE, TIMEOUT
 from stream_app.kafka.topics import written_topics
-from stream_app.scoring.records import OutgoingRecord
+from stream_app.messages.columns import Positions
+from stream_app.scoring.outgoing import BY_KEY, Records
+from stream_app.scoring.record_batch import BatchWriter, compile_kernels, key_hashes
 from stream_app.settings import Settings
 
-MAX_BATCH, MAX_ATTEMPT = 1_000_000, 8_000_000  # bytes
+MAX_REQUEST = 1_000_000  # bytes of records, as some services drop a connection over more
 REQUEST_TIMEOUT = 2000 * TIMEOUT  # milliseconds
 ALL_REPLICAS = -1
 NO_ANSWER = KafkaError._TRANSPORT
@@ -33,14 +33,18 @@ NO_ANSWER = KafkaError._TRANSPORT
 
 @dataclass
 class Batch:
-    """The first `count` of a partition's records went out, and are confirmed if with no `error`."""
+    """A partition's unconfirmed records. The first `count` were last sent, in `size` bytes."""
 
-    topic: str
-    partition: int
-    records: list[OutgoingRecord]
+    writer: BatchWriter
+    place: TopicPartition
+    rows: Positions
     count: int = 0
-    data: bytes = b""
+    size: int = 0
     error: KafkaError | None = None
+
+    @property
+    def records(self) -> Records:
+        return self.writer.records[self.rows]
 
 
 class Sender:
@@ -56,34 +60,24 @@ class Sender:
             connections_max_idle_ms=180_000,  # before a load balancer drops one unseen
             **security.for_aiokafka(settings),
         )
-        self.limits = dict.fromkeys(written_topics(settings), MAX_BATCH)
+        self.limits = dict.fromkeys(written_topics(settings), MAX_REQUEST)
         self._metadata_due = 0.0
+        compile_kernels()
 
-    def send(self, records: list[OutgoingRecord]) -> list[Batch]:
-        """Each record is in one of the batches, in its order."""
-        batches = self._loop.run_until_complete(self._send(records))
-        if any(batch.error for batch in batches):
-            self._metadata_due = 0
-        return batches
+    def send(self, records: list[Records]) -> list[Batch]:
+        """Until all are confirmed, or a batch has an error. Returns what is left, in order."""
+        return self._loop.run_until_complete(self._send(records))
 
-    async def _send(self, records: list[OutgoingRecord]) -> list[Batch]:
+    async def _send(self, records: list[Records]) -> list[Batch]:
         if time.monotonic() > self._metadata_due:
             await self._refresh_metadata()
-        batches, room = list(self._partitioned(records)), MAX_ATTEMPT
-        by_leader = defaultdict(list)
-        for batch in batches:
-            if room <= 0:
+        batches = [batch for each in records for batch in self._partitioned(each)]
+        while batches := [batch for batch in batches if len(batch.rows)]:
+            if any(batch.error for batch in batches):
+                self._metadata_due = 0
                 break
-            self._pack(batch)
-            room -= len(batch.data)
-            place = TopicPartition(batch.topic, batch.partition)
-            if len(batch.data) > MAX_BATCH:
-                batch.error = KafkaError(KafkaError.MSG_SIZE_TOO_LARGE)
-            elif (leader := self._client.cluster.leader_for_partition(place)) in (None, -1):
-                batch.error = KafkaError(NO_ANSWER, "No leader is known. Is a broker down?")
-            else:
-                by_leader[leader].append(batch)
-        await asyncio.gather(*map(self._produce, by_leader, by_leader.values()))
+            requests = self._requests(batches)
+            await asyncio.gather(*map(self._produce, requests, requests.values()))
         return batches
 
     async def _refresh_metadata(self) -> None:
@@ -98,43 +92,43 @@ class Sender:
             await client.force_metadata_update()
         self._metadata_due = time.monotonic() + METADATA_AGE
 
-    def _partitioned(self, records: list[OutgoingRecord]) -> Iterator[Batch]:
+    def _partitioned(self, records: Records) -> Iterator[Batch]:
         """As Kafka's Java client does. Those with no key share a partition that has a leader."""
-        cluster, by_topic = self._client.cluster, defaultdict(list)
-        for record in records:
-            by_topic[record.topic].append(record)
-        for topic, own in by_topic.items():
+        cluster, topic, writer = self._client.cluster, records.topic, BatchWriter(records)
+        if records.partition == BY_KEY:
             count = len(cluster.partitions_for_topic(topic) or [0])
             keyless = random.choice([*(cluster.available_partitions_for_topic(topic) or [0])])
-            by_partition = defaultdict(list)
-            for record in own:
-                if (partition := record.partition) < 0:
-                    partition = keyless if record.key is None else _hash(record.key) % count
-                by_partition[partition].append(record)
-            yield from (Batch(topic, *each) for each in by_partition.items())
+            hashes = key_hashes(records.keys)
+            partitions = np.where(hashes < 0, keyless, hashes % count)
+        else:
+            partitions = np.full(len(records), records.partition)
+        for number in np.bincount(partitions).nonzero()[0].tolist():
+            yield Batch(writer, TopicPartition(topic, number), (partitions == number).nonzero()[0])
 
-    def _pack(self, batch: Batch) -> None:
-        """As many records as fit, and at least one."""
-        builder = DefaultRecordBatchBuilder(
-            magic=2,
-            compression_type=0,
-            is_transactional=0,
-            producer_id=-1,
-            producer_epoch=-1,
-            base_sequence=-1,
-            batch_size=self.limits[batch.topic],
-        )
-        append, now, count = builder.append, time.time_ns() // 1_000_000, 0
-        for record in batch.records:
-            if append(count, now, record.key, record.value, record.headers or []) is None:
-                break
-            count += 1
-        batch.count, batch.data = count, builder.build()
+    def _requests(self, batches: list[Batch]) -> dict[int, list[Batch]]:
+        """For each leader, what fits one request, where a partition can have only one batch."""
+        requests: dict[int, list[Batch]] = defaultdict(list)
+        room: dict[int | None, int] = defaultdict(lambda: MAX_REQUEST)
+        for batch in {batch.place: batch for batch in reversed(batches)}.values():
+            leader = self._client.cluster.leader_for_partition(batch.place)
+            sizes = batch.writer.sizes(batch.rows)
+            limit = min(room[leader], self.limits[batch.place.topic])
+            batch.count = int(sizes.searchsorted(limit, "right")) or 1
+            batch.size = int(sizes[batch.count - 1])
+            if batch.size > MAX_REQUEST:
+                batch.error = KafkaError(KafkaError.MSG_SIZE_TOO_LARGE)
+            elif leader in (None, -1):
+                batch.error = KafkaError(NO_ANSWER, "No leader is known. Is a broker down?")
+            elif batch.size <= room[leader]:
+                room[leader] -= batch.size
+                requests[leader].append(batch)
+        return requests
 
     async def _produce(self, leader: int, batches: list[Batch]) -> None:
-        topics = defaultdict(list)
+        topics, now = defaultdict(list), time.time_ns() // 1_000_000
         for batch in batches:
-            topics[batch.topic].append((batch.partition, batch.data))
+            data = batch.writer.write(batch.rows[: batch.count], batch.size, now)
+            topics[batch.place.topic].append((batch.place.partition, data))
         request = ProduceRequest(None, ALL_REPLICAS, REQUEST_TIMEOUT, list(topics.items()))
         try:
             response = await self._client.send(leader, request)
@@ -145,10 +139,7 @@ class Sender:
             return
         codes = {(topic, n): code for topic, answers in response.topics for n, code, *_ in answers}
         for batch in batches:
-            if code := codes[batch.topic, batch.partition]:
+            if code := codes[batch.place]:
                 batch.error = KafkaError(code)
-
-
-@functools.lru_cache(16_384)
-def _hash(key: bytes) -> int:
-    return murmur2(key) & 0x7FFFFFFF
+            else:
+                batch.rows = batch.rows[batch.count :]

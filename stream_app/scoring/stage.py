@@ -18,8 +18,9 @@ from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch, Outcome, score_batch, warm_up
 from stream_app.scoring.consumer import ReviewConsumer
 from stream_app.scoring.models import Models
+from stream_app.scoring.outgoing import OutgoingRecord, grouped
 from stream_app.scoring.producer import ConfirmedProducer
-from stream_app.scoring.records import OutgoingRecord, dead_letter, records, shorten
+from stream_app.scoring.records import dead_letter, records, shorten
 from stream_app.scoring.transaction import TransactionalProducer
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
@@ -85,7 +86,7 @@ class Stage:
         topic = tallies_topic(self._settings)
         for tallies in self._tallies.drain(time.time()):
             self._producer.deliver(
-                [OutgoingRecord(topic, tally, None, n) for n, tally in tallies.items()]
+                grouped(OutgoingRecord(topic, tally, None, n) for n, tally in tallies.items())
             )
         if offsets := self._consumer.take_offsets():
             if isinstance(self._producer, ConfirmedProducer):
@@ -104,11 +105,11 @@ class Stage:
         except Exception as error:
             self._isolate(batch, messages, error)
             return
-        outgoing += [
+        outgoing += grouped(
             dead_letter(self._settings, messages[row], batch.source(row), rejection)
             for row, rejection in outcome.others.items()
             if rejection
-        ]
+        )
         self._producer.deliver(outgoing)
         scores = outcome.scores
         self._tallies.add(outcome.reviews, outcome.places, outcome.times, scores.codes, scores.tags)
@@ -138,6 +139,6 @@ class Stage:
             raise FervorError(f"The model can score nothing: {general!r}") from None
         rejection = Rejection("scoring_failed", f"Scoring raised {kind}. See the worker's log.")
         self._producer.deliver(
-            [dead_letter(self._settings, messages[0], batch.source(0), rejection)]
+            grouped([dead_letter(self._settings, messages[0], batch.source(0), rejection)])
         )
         metrics.DEAD_LETTERS.labels(rejection.reason).inc()

@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
@@ -13,7 +14,7 @@ from fervor.errors import FervorError
 from stream_app.kafka.cluster import TIMEOUT, Cluster
 from stream_app.kafka.topics import written_topics
 from stream_app.scoring import metrics
-from stream_app.scoring.records import OutgoingRecord
+from stream_app.scoring.outgoing import OutgoingRecord, Records
 
 OVERHEAD = 200  # bytes around a record that is alone in its batch, at most
 COMMIT_TIMEOUT = 2 * TIMEOUT + 5  # seconds
@@ -37,11 +38,11 @@ class TransactionalProducer:
         self._id = f"{cluster.settings.group}.{uuid.uuid4()}"
         self._start_over()
 
-    def deliver(self, records: list[OutgoingRecord]) -> None:
+    def deliver(self, records: list[Records]) -> None:
         """Adds to the open transaction. `commit` tells of any failure."""
         produce, room = self._producer.produce, min(self._limits.values()) // 2
         try:
-            for record in records:
+            for record in chain.from_iterable(records):
                 if len(record.value) < room and record.headers is None:
                     produce(record.topic, record.value, record.key, record.partition)
                 elif r := self._fit(record):

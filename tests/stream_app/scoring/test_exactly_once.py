@@ -7,7 +7,7 @@ from fervor_cli.process import frozen
 from stream_app.brands import tally
 from stream_app.kafka.topics import tallies_topic
 from stream_app.scoring import transaction
-from stream_app.scoring.records import OutgoingRecord
+from stream_app.scoring.outgoing import OutgoingRecord, grouped
 from stream_app.scoring.transaction import TransactionalProducer
 from tests.support.load import SLOW, Load, wait_for_work
 from tests.support.stream import wait_until
@@ -44,7 +44,7 @@ def test_a_commit_that_hangs_is_given_up_and_fenced(kafka_stream, monkeypatch):
 
     monkeypatch.setattr(transaction, "_commit", hang)
     monkeypatch.setattr(transaction, "COMMIT_TIMEOUT", 0.5)
-    producer.deliver([OutgoingRecord(topic, b"too late")])
+    producer.deliver(grouped([OutgoingRecord(topic, b"too late")]))
     assert not producer.commit([], None)
     woken.set()
     assert fenced.wait(120)

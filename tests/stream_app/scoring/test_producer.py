@@ -6,8 +6,8 @@ from confluent_kafka import KafkaError
 from msgspec.structs import replace
 
 from stream_app.kafka.embedded import PRODUCE
+from stream_app.scoring.outgoing import OutgoingRecord, grouped
 from stream_app.scoring.producer import ConfirmedProducer
-from stream_app.scoring.records import OutgoingRecord
 from tests.support.stream import wait_until
 
 
@@ -28,7 +28,7 @@ def producer_for():
 def test_keys_land_where_librdkafka_puts_them(stream, producer_for):
     ours, theirs = stream.settings.very_negative_topic, stream.settings.very_positive_topic
     keys = [b"", "東京".encode(), *(b"x" * n for n in range(1, 40))]
-    producer_for(stream).deliver([OutgoingRecord(ours, b"", k) for k in keys])
+    producer_for(stream).deliver(grouped(OutgoingRecord(ours, b"", k) for k in keys))
     other = stream.cluster.producer()
     for key in keys:
         other.produce(theirs, b"", key)
@@ -45,7 +45,7 @@ def test_records_keep_their_parts_and_their_order_over_many_batches(stream, prod
     records = [OutgoingRecord(topic, b"%d " % n * n, None, 2) for n in range(1, 1200)]
     records[7].key, records[8].headers = b"key", headers
     oversized = OutgoingRecord(topic, b"x" * 1_500_000, None, 3)
-    producer_for(stream).deliver([oversized, *records])
+    producer_for(stream).deliver(grouped([oversized, *records]))
     messages = stream.messages(topic)
     assert [len(m.value()) for m in messages if m.partition() == 3] == [750_000]
     assert records == [
@@ -53,6 +53,15 @@ def test_records_keep_their_parts_and_their_order_over_many_batches(stream, prod
         for m in messages
         if m.partition() == 2
     ]
+
+
+def test_two_kinds_of_alert_can_share_a_topic(stream, producer_for):
+    topic = stream.settings.urgent_topic
+    kinds = [
+        [OutgoingRecord(topic, b"%d" % n, b"key") for n in ns] for ns in ((0, 1), (2, 3), (4,))
+    ]
+    producer_for(stream).deliver([records for kind in kinds for records in grouped(kind)])
+    assert stream.read(topic) == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("fault", ["down", "leaderless", "refusing"])
@@ -72,11 +81,11 @@ def test_it_outlasts_a_fault_says_so_and_repeats_nothing(
             lambda: broker.stop_refusing(PRODUCE),
         ),
     }[fault]
-    producer.deliver([OutgoingRecord(topic, b"9")])
+    producer.deliver(grouped([OutgoingRecord(topic, b"9")]))
     strike()
     with caplog.at_level(logging.WARNING), ThreadPoolExecutor(1) as thread:
         records = [OutgoingRecord(topic, b"%d" % n, None, n) for n in range(4)]
-        delivery = thread.submit(producer.deliver, records)
+        delivery = thread.submit(producer.deliver, grouped(records))
         try:
             wait_until(lambda: "Sending them again" in caplog.text or delivery.done())
             assert not delivery.done()

@@ -1,4 +1,5 @@
 import json
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -32,7 +33,7 @@ def outcome():
 
 def test_an_urgent_review_raises_an_alert_whatever_its_label(outcome):
     sent = {}
-    for record in records(SETTINGS, outcome):
+    for record in chain(*records(SETTINGS, outcome)):
         sent.setdefault(record.topic, []).append(json.loads(record.value))
     assert sent.keys() == {"alerts.urgent", "alerts.very-negative"}
     (angry, calm), (same, late) = sent["alerts.urgent"], sent["alerts.very-negative"]
@@ -65,11 +66,11 @@ def test_an_alert_holds_what_the_library_gives():
             themes=scores.themes[0],
         )
         expected.add((None if row == 1 else review.brand.encode(), msgspec.json.encode(alert)))
-    assert {(record.key, record.value) for record in made} == expected
+    assert {(record.key, record.value) for record in chain(*made)} == expected
 
 
 def test_a_shortened_alert_points_at_no_text_that_it_has_lost(outcome):
-    alert = json.loads(shorten(SETTINGS, records(SETTINGS, outcome)[0]).value)
+    alert = json.loads(shorten(SETTINGS, next(chain(*records(SETTINGS, outcome)))).value)
     assert (alert["truncated"], alert["urgent"], alert["urgent_sentence"]) == (
         True,
         ["safety"],
