@@ -9,7 +9,7 @@ from benchmarks.peer import Line, fasttext_model
 from benchmarks.worker_rig import PEER, Rig, messages, rig
 from fervor_cli.process import frozen
 
-BACKLOGS = {"short": 60_000, "medium": 40_000, "long": 15_000}
+BACKLOGS = {"short": 200_000, "medium": 100_000, "long": 40_000}
 
 
 def run(quick: bool) -> list[Line]:

@@ -34,6 +34,7 @@ class Worker(faust_adapter.Worker):
             self._check_web_address()
             with restart_after_compiling():
                 self._stage = self.app.prepare()
+            memory.release_startup_code()
             threading.Thread(target=memory.release_memory_regularly, daemon=True).start()
             self.run(self._begin_stopping, self._fail)
         except Exception as error:
