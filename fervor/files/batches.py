@@ -1,9 +1,9 @@
 """Files as batches of reviews, in order, in constant memory for the formats that allow it."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +13,8 @@ from fervor.files.cells import Cells, read_cells
 from fervor.files.fields import Fields, as_lists
 from fervor.files.folders import Paths, find_files, partition_brand
 from fervor.files.layout import ROLES, Layout, Tell, tell_nobody
-from fervor.files.scales import find_scale, shows_scale
+from fervor.files.lookahead import Lookahead
+from fervor.files.scales import Scale, find_scale, shows_scale
 from fervor.files.stream import open_bytes
 from fervor.files.table import Table
 from fervor.files.times import day_and_month_dates, find_day_first
@@ -68,35 +69,50 @@ def about(path: Path, tell: Tell) -> Iterator[Tell]:
 def _read_file(
     path: Path, layout: Layout, tell: Tell, roles: Collection[str], needs_times: bool
 ) -> Iterator[ReviewBatch]:
+    def again() -> Iterator[Cells]:
+        with open_bytes(path) as file:
+            yield from read_cells(file, path, layout, tell_nobody)
+
+    fields = Fields(roles, partition_brand(path) or layout.brand)
+    unsettled = {"rating", "time"}.intersection(roles)
     with open_bytes(path) as file:
-        parts = read_cells(file, path, layout, tell)
         is_pipe = str(path) == "-" or not file.seekable()
-        head = list(islice(parts, None if is_pipe and needs_times else 2))
+        parts = Lookahead(read_cells(file, path, layout, tell), None if is_pipe else again, tell)
+        with closing(parts):
+            for cells in parts:
+                # A column is settled where it first has a value, which may be late in the file.
+                due = {role for role in unsettled if cells[role].null_count < len(cells.table)}
+                unsettled -= due
+                if "rating" in due:
+                    fields.scale = _scale(parts, cells, layout, tell)
+                if "time" in due:
+                    fields.day_first = _day_first(parts, cells, layout, tell, needs_times)
+                position = 0 if is_pipe else file.tell()
+                yield ReviewBatch(fields.read(cells), cells.table, path, position)
+    for role, count in fields.unread.items():
+        tell(f"{count:,} {role}(s) cannot be read, such as {fields.examples[role]!r}.")
 
-        def to_settle_by(head_is_enough: bool) -> Iterator[Cells]:
-            if head_is_enough or is_pipe or len(head) < 2:
-                yield from head
-            else:
-                with open_bytes(path) as again:
-                    yield from read_cells(again, path, layout, tell_nobody)
 
-        scale = day_first = None
-        try:
-            if "rating" in roles:
-                scale = find_scale(to_settle_by(all(map(shows_scale, head))), layout, tell)
-        except FervorError as error:  # a review does without its rating
-            tell(f"{error} Until then they are left out.")
-        try:
-            if "time" in roles:
-                in_order = not any(day_and_month_dates(cells["time"]) for cells in head)
-                day_first = find_day_first((c["time"] for c in to_settle_by(in_order)), layout)
-        except FervorError as error:
-            if needs_times:
-                raise
-            tell(f"{error} Until then such dates are left out.")
+def _scale(parts: Lookahead, cells: Cells, layout: Layout, tell: Tell) -> Scale | None:
+    seen = parts.to_settle_by(cells, shows_scale, layout.spell(scale=5))
+    try:
+        return find_scale(seen, layout, tell)
+    except FervorError as error:  # a review does without its rating
+        tell(f"{error} Until then they are left out.")
+        return None
 
-        fields = Fields(roles, scale, day_first, partition_brand(path) or layout.brand)
-        for cells in chain(head, parts):
-            yield ReviewBatch(fields.read(cells), cells.table, path, 0 if is_pipe else file.tell())
-        for role, count in fields.unread.items():
-            tell(f"{count:,} {role}(s) cannot be read, such as {fields.examples[role]!r}.")
+
+def _day_first(
+    parts: Lookahead, cells: Cells, layout: Layout, tell: Tell, needs_times: bool
+) -> bool | None:
+    def needs_no_order(each: Cells) -> bool:
+        return not day_and_month_dates(each["time"])
+
+    seen = parts.to_settle_by(cells, needs_no_order, layout.spell(day_first=True))
+    try:
+        return find_day_first((each["time"] for each in seen), layout)
+    except FervorError as error:
+        if needs_times:
+            raise
+        tell(f"{error} Until then such dates are left out.")
+        return None

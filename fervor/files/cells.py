@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 from fervor.files.columns import NO_VALUE, find_columns, named, no_column, unreadable_columns
 from fervor.files.formats import read_tables
 from fervor.files.layout import ROLES, Layout, Tell
+from fervor.files.parquet import ParquetBatch
 from fervor.files.records import Records
 from fervor.files.table import Table, strings, to_list
+from fervor.files.times import in_utc
 from fervor.review import full_text
 
 BLANKS = pa.array(
@@ -41,6 +43,13 @@ class Cells:
         if role == "id" and pc.ends_with(cells, ".0").true_count:  # as pandas saves whole numbers
             return pc.replace_substring_regex(cells, r"^(\d+)\.0$", r"\1")
         return self._with_scale(cells) if role == "rating" and not self.layout.scale else cells
+
+    def timestamps(self) -> pa.Array | None:
+        """The times, if the file holds them as such, which spares writing and reading each."""
+        if "time" not in self.columns or not isinstance(self.table, ParquetBatch):
+            return None
+        column = self.table.typed(self.columns["time"])
+        return in_utc(column) if pa.types.is_timestamp(column.type) else None
 
     def _joined(self) -> pa.Array:
         names = filter(None, (named(self.table, given) for given in self.layout.columns("text")))

@@ -19,18 +19,21 @@ from fervor.review import Review
 class Fields:
     """Turns the cells of one file into the fields of reviews, and counts those that it cannot."""
 
-    def __init__(
-        self, roles: Collection[str], scale: Scale | None, day_first: bool | None, brand: str | None
-    ) -> None:
-        self.roles = [role for role in roles if role != "text" and (scale or role != "rating")]
-        self.scale, self.day_first, self.brand = scale, day_first, brand
+    def __init__(self, roles: Collection[str], brand: str | None) -> None:
+        self.roles, self.brand = [role for role in roles if role != "text"], brand
+        self.scale: Scale | None = Scale(5, None)  # None leaves the ratings out
+        self.day_first: bool | None = None
         self.unread: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
 
     def read(self, cells: Cells) -> pa.RecordBatch:
         fields = {"text": cells["text"].fill_null("")}
         for role in self.roles:
-            if role in cells.columns or (role == "brand" and self.brand):
+            if role == "rating" and not self.scale:
+                continue
+            if role == "time" and (typed := cells.timestamps()):
+                fields[role] = typed
+            elif role in cells.columns or (role == "brand" and self.brand):
                 fields[role] = self._field(role, cells[role])
         return pa.record_batch(fields)
 

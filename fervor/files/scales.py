@@ -57,6 +57,8 @@ def find_scale(parts: Iterable[Cells], layout: Layout, tell: Tell) -> Scale:
 
 def shows_scale(cells: Cells) -> bool:
     """Whether these rows have both ends of a scale, as few parts of a sorted file do."""
+    if cells.layout.scale and not cells.layout.scale % 5:  # on any other, a 0 shifts the rest
+        return True
     bare = {number for number, top in _count([cells]) if not top}
     return not bare or (min(bare), max(bare)) in ((1, 5), (0, 10), (1, 10))
 

@@ -15,6 +15,7 @@ from fervor.files.table import each_distinct, to_list
 
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 TIME = pa.timestamp("us", "UTC")
+REAL = range(*(int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (2, 9999)))
 
 
 def find_day_first(columns: Iterable[pa.Array], layout: Layout) -> bool | None:
@@ -46,11 +47,16 @@ def read_times(cells: pa.Array, day_first: bool | None) -> pa.Array:
     for kind in (TIME, pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns")):
         with suppress(pa.ArrowInvalid):
             cells.drop_null()[:1].cast(kind)  # as a cast that fails is slow on many cells
-            times = cells.cast(kind).cast(TIME, safe=False)
-            years = pc.min_max(cells).as_py()
-            if not years["min"] or "0002" < years["min"] <= years["max"] < "9999":
+            if times := in_utc(cells.cast(kind)):
                 return times
     return each_distinct(cells, lambda cell: _time(cell, day_first), TIME)
+
+
+def in_utc(timestamps: pa.Array) -> pa.Array | None:
+    """None if any is in the year 1 or 9999, which programs write for "never", or beyond."""
+    seconds = timestamps.cast(pa.timestamp("s", timestamps.type.tz), safe=False).cast(pa.int64())
+    ends = pc.min_max(seconds).as_py().values()
+    return timestamps.cast(TIME, safe=False) if all((end or 0) in REAL for end in ends) else None
 
 
 def _time(cell: str, day_first: bool | None) -> datetime | None:

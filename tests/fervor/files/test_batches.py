@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from fervor.errors import FervorError
@@ -53,12 +55,29 @@ def test_a_later_export_may_have_more_equal_reviews_of_a_day(save, monkeypatch):
     assert len(read_reviews(paths)) == 9
 
 
-def test_the_last_rows_can_settle_the_first(save, monkeypatch):
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("blank", [0, 100])
+def test_the_last_rows_can_settle_the_first(save, monkeypatch, piped, blank):
     monkeypatch.setattr(stream, "BLOCK", 200)
     rows = "Bad,2,01/02/2024\n" * 100 + "Good,8,25/02/2024\nBest,10,26/02/2024\n"
-    path = save("text,rating,date\n" + rows)
-    assert field("rating", path) == [1] * 100 + [4, 5]
-    assert {time.month for time in field("time", path)} == {2}
+    path = save("text,rating,date\n" + "Fine,,\n" * blank + rows)
+    with path.open() as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        batches = list(read_batches("-" if piped else path, Layout()))
+    found = [row for batch in batches for row in batch.reviews.to_pylist()][blank:]
+    assert [row["rating"] for row in found] == [1] * 100 + [4, 5]
+    assert {row["time"].month for row in found} == {2}
+
+
+@pytest.mark.parametrize(("stars", "scale"), [("15", None), ("34", 5)])
+def test_a_pipe_whose_scale_is_clear_is_not_read_ahead(save, monkeypatch, stars, scale):
+    monkeypatch.setattr(stream, "BLOCK", 200)
+    path = save("text,rating\n" + "".join(f"Said,{star}\n" for star in stars) * 10_000)
+    with path.open() as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        batches = read_batches("-", Layout(scale=scale))
+        assert next(batches).reviews["rating"][0].as_py() == int(stars[0])
+        assert stdin.buffer.tell() < path.stat().st_size / 2
 
 
 def test_a_sorted_file_of_ten_points_is_not_taken_for_five(save, monkeypatch):

@@ -86,6 +86,12 @@ def test_native_dates_are_times(read):
         assert read(content)[0].time == "2024-03-05T10:30:00+00:00"
 
 
+@pytest.mark.parametrize("never", [datetime.min, datetime.max])
+def test_a_parquet_time_that_stands_for_never_is_absent(read, never):
+    rows = [{"text": "Good", "date": when} for when in (datetime(2024, 3, 5), never)]
+    assert [review.time for review in read(parquet(rows))] == ["2024-03-05T00:00:00+00:00", None]
+
+
 @pytest.mark.parametrize("shape", ["flat", "beside a list", "in a list"])
 def test_parquet_may_have_times_in_nanoseconds(read, shape):
     times = pa.array([1_709_634_600_000_001_999], pa.timestamp("ns", "Europe/Berlin"))
