@@ -1,6 +1,7 @@
 """`fervor score`: a file's reviews, scored with no broker."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -65,6 +66,8 @@ def command(
 
     # Imports and rows make millions of objects and next to no cycles: look for those rarely.
     gc.set_threshold(200_000)
+    # Arrow's own allocator takes 60 MB more, in huge pages that the system must first clear.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
     from fervor.files.folders import find_files
     from fervor_cli.score import output
