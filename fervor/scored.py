@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from fervor.classifier import Classifier, Column
 from fervor.explanation import Phrase
+from fervor.kernel.outputs import REASONS
+from fervor.labels import LABELS, THEME_MASK, URGENT_MASK, tag_names
 from fervor.review import Review
 from fervor.scores import Scores
 
@@ -33,7 +35,7 @@ class Row(msgspec.Struct, omit_defaults=True, gc=False):
     url: str | None = None
 
 
-class Scored(NamedTuple):
+class Scored(msgspec.Struct):
     scores: Scores
     explained: bool
 
@@ -46,10 +48,20 @@ class Scored(NamedTuple):
         found = dict(zip(rows.tolist(), self.scores.evidence(rows), strict=True))
         return [found.get(row, []) for row in range(len(self.scores))]
 
-    def rows(self, texts: Iterable[str], *others: Iterable[Any]) -> list[Row]:
-        """`others` are the columns of `Review` after its text, in its order."""
-        evidence = self.evidence or repeat(None)
-        return list(map(Row, texts, *self.scores.as_lists(), evidence, *others))
+    def rows(self, reviews: Iterable[tuple[Any, ...]]) -> list[Row]:
+        """Each review is a tuple of the fields of `Review`."""
+        languages, rows = self.scores.language_names, []
+        results, explained = self.scores.as_tuples(), self.evidence or repeat(None)
+        for result, evidence, review in zip(results, explained, reviews, strict=False):
+            negative, positive, tags, label, reason, language = result
+            text, id, title, brand, time, rating, url = review
+            themes, urgent = tag_names(tags & THEME_MASK), tag_names(tags & URGENT_MASK)
+            row = Row(
+                text, LABELS[label], negative, positive, languages[language], themes, urgent,
+                REASONS[reason], evidence, id, title, brand, time, rating, url,
+            )  # fmt: skip
+            rows.append(row)
+        return rows
 
 
 def score_reviews(
@@ -60,8 +72,6 @@ def score_reviews(
 
 
 def score_rows(model: Classifier, reviews: Sequence[Review], *, explain: bool = False) -> list[Row]:
-    if not reviews:
-        return []
-    texts, ids, titles, *others = zip(*map(msgspec.structs.astuple, reviews), strict=True)
-    scored = score_reviews(model, list(texts), titles, explain=explain)
-    return scored.rows(texts, ids, titles, *others)
+    texts, titles = [r.text for r in reviews], [r.title for r in reviews]
+    scored = score_reviews(model, texts, titles, explain=explain)
+    return scored.rows(map(msgspec.structs.astuple, reviews))

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from fervor.explanation import Explanation, Features, Phrase
-from fervor.kernel.outputs import PHRASES, REASONS
+from fervor.kernel.outputs import PHRASES, PLAIN_RESULT, REASONS
 from fervor.kernel.tables import COUNTS
 from fervor.labels import ENDS, LABELS, TAGS, THEME_MASK, URGENT_MASK, tag_names
 from fervor.review import after_title
@@ -113,22 +113,12 @@ class Scores(msgspec.Struct, dict=True, eq=False):
     def is_urgent(self) -> np.ndarray:
         return self.tags & URGENT_MASK > 0
 
-    def as_lists(self) -> list[list[Any]]:
-        """Labels, both probabilities, languages, themes, urgent kinds and reasons.
+    def as_tuples(self) -> Iterator[tuple[float, float, int, int, int, int]]:
+        """Each text's two probabilities, its tags, and the codes of its label, reason and language.
 
-        Not from the arrays above, which take far longer to make than one text does to score.
+        The arrays above take longer to make than one text does to score.
         """
-        results, languages = self._results, self.language_names
-        tags = results["tags"].tolist()
-        return [
-            [LABELS[code] for code in results["label"].tolist()],
-            results["very_negative"].tolist(),
-            results["very_positive"].tolist(),
-            [languages[code] for code in results["language"].tolist()],
-            [tag_names(mask & THEME_MASK) for mask in tags],
-            [tag_names(mask & URGENT_MASK) for mask in tags],
-            [REASONS[code] for code in results["reason"].tolist()],
-        ]
+        return PLAIN_RESULT.iter_unpack(self._results.tobytes())
 
     def urgent_sentences(self, rows: Rows) -> list[Phrase | None]:
         """The sentence that made each row urgent, or None. Its weight is the highest logit."""

@@ -1,5 +1,7 @@
 """What the kernel writes: arrays of records with named fields, a record for each text."""
 
+import struct
+
 import numpy as np
 
 from fervor.kernel.tables import LEXICON
@@ -27,6 +29,8 @@ RESULT = np.dtype(
     ],
     align=True,
 )
+# The same record, for Python, which skips the logits and the sentence.
+PLAIN_RESULT = struct.Struct(f"dd{4 * len(TAGS) + 8}xHBBB0d")
 
 # The phrases come heaviest first, and one that is not in use weighs 0. Spans are in characters.
 EXPLANATION = np.dtype(

@@ -107,8 +107,8 @@ def _lines(
 
 
 def _as_jsonl(scored: Scored, fields: Fields) -> bytes:
-    others = (fields.get(name, repeat(None)) for name in Review.__struct_fields__[1:])
-    return msgspec.json.Encoder().encode_lines(scored.rows(fields["text"], *others))
+    columns = (fields.get(name, repeat(None)) for name in Review.__struct_fields__)
+    return msgspec.json.Encoder().encode_lines(scored.rows(zip(*columns, strict=False)))
 
 
 def _write_data(file: BinaryIO, rows: bytes) -> None:

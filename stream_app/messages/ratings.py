@@ -26,7 +26,9 @@ class RatingReader:
 
     def settle(self, reviews: list[Any]) -> None:
         """Leaves each review's `rating` in stars, or None."""
-        read = {given: self._stars(given) for given in {review.rating for review in reviews}}
+        if (distinct := {review.rating for review in reviews}) == {None}:
+            return
+        read = {given: self._stars(given) for given in distinct}
         if self._doubts or any(self._is_above(given) for given in read if not read[given]):
             self._leave_out_doubtful(reviews)
         for review in reviews:
