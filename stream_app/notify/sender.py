@@ -7,6 +7,7 @@ import ssl
 import time
 from collections.abc import Callable, Iterable
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 
 import httpx
 from prometheus_client import Counter, Gauge
@@ -93,16 +94,22 @@ class Sender:
     def _post(self, post: Post) -> tuple[int, str, str | None]:
         """The status or 0, the same in words, and Retry-After."""
         self._wait(0)
-        url, secret = self._destination.url, self._destination.secret
-        headers = webhook.headers(post, secret) if self._destination.service == "webhook" else {}
+        headers = {"Content-Length": str(len(post.body))}
+        if self._destination.service == "webhook":
+            headers |= webhook.headers(post, self._destination.secret)
+        body = iter([post.body])  # httpx would hold bytes in a cycle, until the collector comes
         try:
-            with self._client.stream("POST", url, content=post.body, headers=headers) as response:
+            with self._client.stream("POST", self._url, content=body, headers=headers) as response:
                 if int(response.headers.get("Content-Length", LONGEST_ANSWER)) < LONGEST_ANSWER:
                     list(response.iter_raw())
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             return 0, type(error).__name__, None  # its message may hold the URL
         status = response.status_code
         return status, f"HTTP {status}", response.headers.get("Retry-After")
+
+    @cached_property
+    def _url(self) -> httpx.URL:
+        return httpx.URL(self._destination.url)
 
     def _count(self, outcome: str, post: Post) -> None:
         NOTIFICATIONS.labels(self._name, outcome).inc(post.notices)

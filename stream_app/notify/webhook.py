@@ -64,8 +64,10 @@ def _digest(notices: list[Notice]) -> Post:
     if len(notices) == 1:
         return _single(notices[0])
     key = _key(" ".join([notice.alert_id for notice in notices]).encode())
-    alerts = [msgspec.Raw(notice.value) for notice in notices]  # each has been read as JSON
-    body = msgspec.json.encode({"schema": 1, "digest_id": key, "alerts": alerts})
+    parts = [b","] * (2 * len(notices) + 1)  # one join, so that each alert is copied once
+    parts[1::2] = [notice.value for notice in notices]  # each has been read as JSON
+    parts[0], parts[-1] = b'{"schema":1,"digest_id":"%s","alerts":[' % key.encode(), b"]}"
+    body = b"".join(parts)
     return Post(body, len(notices), "digest", key, map(_single, notices))
 
 

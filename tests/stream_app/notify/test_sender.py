@@ -74,6 +74,12 @@ def test_a_post_that_fails_is_kept_counted_and_logged_without_its_url(
     assert caplog.text and "hush-hush" not in caplog.text
 
 
+def test_a_post_gives_its_length_as_some_receivers_take_no_chunks(receiver, sender):
+    deliver(sender, ["a"])
+    [request] = receiver.requests
+    assert request.body == alert("a").value and "Transfer-Encoding" not in request.headers
+
+
 def test_an_alert_that_the_receiver_cannot_take_holds_up_no_other(receiver, sender, request):
     receiver.answer = lambda request: (400 if "0" in request.alert_ids else 200, {})
     [refused] = deliver(sender, range(50))
