@@ -4,12 +4,14 @@ import numpy as np
 from numba import float32, int32
 
 from fervor.kernel.jit import step, subroutine
-from fervor.kernel.lanes import load, total
+from fervor.kernel.lanes import equal, full, highest, load, store, total
+from fervor.kernel.machine import trailing_zeros
 from fervor.kernel.outputs import PHRASES
 from fervor.kernel.scan import NUMBER, PAUSE, WORD
 from fervor.kernel.tables import CLASSES, NEGATIONS, NGRAM, ROW, Tables
 from fervor.kernel.words import Text
 
+LANES = 16
 _LONGEST = 5  # tokens
 _JOINS = 0.2  # of a phrase's heaviest token, for a neighbour to join it
 _MATTERS = 0.15  # of the first phrase's heaviest token, for another phrase to be given
@@ -37,31 +39,34 @@ def write_phrases(
     data: np.ndarray,
     text: Text,
     contributions: np.ndarray,
+    peaks: np.ndarray,
     explanation: np.record,
 ) -> None:
     """Grow a phrase around the heaviest token, strike it out, and repeat.
 
-    That token is part of an opinion, unless no opinion leans toward this end.
+    That token is part of an opinion, unless no opinion leans toward this end. `peaks` is room
+    for the contributions of the tokens that may be it, and for LANES more.
     """
-    least, opinions_only = float32(0), False
+    any_opinion = False
     for at in range(len(text.ids) if len(tables.opinions) else 0):
-        if contributions[at] > 0 and _in_opinion(tables, text, at):
-            opinions_only = True
-            break
-    peak_of_first = least
-    for phrase in range(PHRASES):
-        peak, most = 0, least
+        peaks[at] = contributions[at] * float32(_in_opinion(tables, text, at))
+        any_opinion |= peaks[at] > 0
+    if not any_opinion:
         for at in range(len(text.ids)):
-            if contributions[at] > most and (not opinions_only or _in_opinion(tables, text, at)):
-                peak, most = at, contributions[at]
-        if most == least:
+            peaks[at] = contributions[at]
+    store(peaks, len(text.ids), full(_BARRED, LANES))
+    least = peak_of_first = float32(0)
+    for phrase in range(PHRASES):
+        peak = _heaviest(peaks[: len(text.ids)])
+        most = peaks[peak]
+        if most <= least:
             break
         least = max(least, float32(_MATTERS * most))
         first, last = _grow(tables, text, contributions, peak)
         weight = 0.0
         for at in range(first, last + 1):
             weight += contributions[at]
-            contributions[at] = _BARRED
+            contributions[at] = peaks[at] = _BARRED
         slot = _make_room(explanation, phrase, weight)
         if not slot:
             peak_of_first = most
@@ -72,6 +77,18 @@ def write_phrases(
     # In "nobody loves it", the words' weights do not add up to the sense that the network read.
     if explanation.weights[0] <= 0:
         explanation.weights[0] = peak_of_first
+
+
+@step
+def _heaviest(peaks: np.ndarray) -> int:
+    """The first such. A branch for each token would be mispredicted at every new highest."""
+    most, at = load(peaks, 0, LANES), 0
+    for start in range(LANES, len(peaks), LANES):
+        most = max(most, load(peaks, start, LANES))
+    most = highest(most)
+    while at < len(peaks) and not equal(load(peaks, at, LANES), most):
+        at += LANES
+    return at + trailing_zeros(equal(load(peaks, at, LANES), most)) if at < len(peaks) else 0
 
 
 @step

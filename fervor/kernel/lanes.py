@@ -121,13 +121,13 @@ def total(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def highest(typing: Any, lanes: Any) -> Any:
-    """The highest of a power of two of signed lanes, in every lane."""
+    """The highest of a power of two of signed or float lanes, in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         most, step = args[0], lanes.count
         while step := step // 2:
             other = _pick(builder, most, [at ^ step for at in range(lanes.count)])
-            most = _choose(">")[0](builder, most, other)
+            most = _choose(">")[lanes.dtype in types.real_domain](builder, most, other)
         return most
 
     return lanes(lanes), build

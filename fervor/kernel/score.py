@@ -13,7 +13,7 @@ from numba import float32, int32, typeof
 
 from fervor.kernel import outputs
 from fervor.kernel.dense import Layers
-from fervor.kernel.evidence import characters, contribution, has_evidence, write_phrases
+from fervor.kernel.evidence import LANES, characters, contribution, has_evidence, write_phrases
 from fervor.kernel.jit import kernel_entry, step, subroutine
 from fervor.kernel.lanes import full, load, store
 from fervor.kernel.languages import Guesses, identify_languages, room_for_guesses
@@ -66,6 +66,7 @@ class Work(NamedTuple):
     answers: Answers
     factors: np.ndarray
     contributions: np.ndarray
+    peaks: np.ndarray
 
 
 def bind(compiled: Compiled) -> Callable[..., None]:
@@ -114,6 +115,7 @@ def _new_work(compiled: Compiled) -> Pinned:
         Answers(*(np.empty((rows, TAG_LANES), np.float32) for rows in (sentences, _BLOCK_TEXTS))),
         np.empty(ROW, np.float32),
         np.empty(size, np.float32),
+        np.empty(size + LANES, np.float32),
     )
     return Pinned(work)
 
@@ -248,7 +250,7 @@ def _explain(
     contributions = work.contributions[: len(text.ids)]
     for at in range(len(contributions)):
         contributions[at] = contribution(tables, text, work.factors, at)
-    write_phrases(tables, data, text, contributions, explanation)
+    write_phrases(tables, data, text, contributions, work.peaks, explanation)
     store(span(explanation.lexicon), 0, load(work.sums.lexicon, 0, LEXICON))
 
 
