@@ -46,6 +46,8 @@ def run(quick: bool) -> list[Line]:
         ),
     ]
     with tempfile.TemporaryDirectory() as folder:
+        first = measure(["env", f"NUMBA_CACHE_DIR={folder}", *FERVOR, "score", "--text", "Bad"])
+        lines.append(Line("fervor score --text, which first compiles", "CPU s", first.cpu))
         for form, length in itertools.product(FORMATS, LENGTHS):
             path = Path(folder, f"reviews.{form}")
             write_file(path, length, rows)
