@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
+from typing import Any
 
 import msgspec
 
 from stream_app.messages.columns import Column, Positions, joined
 
-Headers = list[tuple[str, bytes | None]]
+Headers = list[tuple[str, Any]]
 BY_KEY = -1  # in place of a partition
 
 

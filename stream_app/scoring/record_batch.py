@@ -21,7 +21,7 @@ _PREFIX = struct.Struct(">qiibI")
 # of the rest: attributes, the last offset, the first and last time, a producer's three, the count.
 _HEADER = struct.Struct(">hiqqqhii")
 _BEFORE_RECORDS, _UNCOUNTED = _PREFIX.size + _HEADER.size, 12
-_FRAMING = 22  # bytes of a record, at most: its attributes, its time, and four varints
+_FRAMING = 23  # bytes of a record, at most: attributes, time, four varints, and 1 if a key is null
 _NO_HEADERS = joined([b"\0"])
 _MURMUR_SEED, _MURMUR_FACTOR, _32_BITS = 0x9747B28C, 0x5BD1E995, 0xFFFFFFFF
 
@@ -35,7 +35,7 @@ class BatchWriter:
             headers = _NO_HEADERS[np.zeros(len(records), np.int64)]
         parts = records.keys, records.values, headers
         self._arrays = [array for part in parts for array in part.arrays()]
-        self._sizes = sum((part.ends - part.starts for part in parts), np.int64(_FRAMING + 1))
+        self._sizes: Any = sum(part.ends - part.starts for part in parts) + _FRAMING
 
     def sizes(self, rows: Positions) -> Positions:
         """The most bytes that a batch takes, of the first of these rows, the first two, and on."""
@@ -44,11 +44,11 @@ class BatchWriter:
     def write(self, rows: Positions, size: int, timestamp: int) -> memoryview:
         """With no compression and no producer id. `size` is the last of the rows' `sizes`."""
         out = np.empty(size, np.uint8)
-        end, count = _write_records(out, rows, *self._arrays), len(rows)
-        _HEADER.pack_into(out, _PREFIX.size, 0, count - 1, timestamp, timestamp, -1, -1, -1, count)
+        data, end, count = out.data, _write_records(out, rows, *self._arrays), len(rows)
+        _HEADER.pack_into(data, _PREFIX.size, 0, count - 1, timestamp, timestamp, -1, -1, -1, count)
         checksum = google_crc32c.value(out[_PREFIX.size : end])
-        _PREFIX.pack_into(out, 0, 0, end - _UNCOUNTED, -1, 2, checksum)
-        return out.data[:end]
+        _PREFIX.pack_into(data, 0, 0, end - _UNCOUNTED, -1, 2, checksum)
+        return data[:end]
 
 
 def key_hashes(keys: Column) -> Positions:
@@ -153,7 +153,7 @@ def _hash_keys(hashes: Any, keys: Any, starts: Any, ends: Any) -> None:
 def _murmur2(key: Any) -> int:
     state = _MURMUR_SEED ^ len(key)
     for start in range(0, len(key), 4):
-        word = 0
+        word: Any = 0
         for at in range(start, min(start + 4, len(key))):
             word |= np.int64(key[at]) << 8 * (at - start)
         if start + 4 <= len(key):
