@@ -22,7 +22,6 @@ from stream_app.scoring import metrics
 from stream_app.scoring.batch import MessageBatch
 from stream_app.scoring.offsets import Offsets
 
-MAX_BATCH = 5000
 LULL, IDLE = 0.03, 0.5  # seconds to wait for a first message
 # No retry mends these.
 LASTING = {
@@ -53,7 +52,7 @@ class ReviewConsumer:
     def join(self) -> None:
         self._consumer.subscribe([self._topic], self._on_assign, self._on_revoke)
 
-    def fetch(self) -> list[Message]:
+    def fetch(self, most: int) -> list[Message]:
         """Whatever has come, or nothing after a while: a short one, if there is work to commit."""
         if time.monotonic() > self._lag_due:
             self._measure_lag()
@@ -61,7 +60,7 @@ class ReviewConsumer:
             self._skip_gaps()
             return []
         self._revoked = False
-        messages = [first, *self._consumer.consume(MAX_BATCH - 1, 0)]
+        messages = [first, *self._consumer.consume(most - 1, 0)]
         if any(map(Message.error, messages)):
             for error in filter(None, map(Message.error, messages)):
                 self._on_error(error)

@@ -33,6 +33,7 @@ class Models:
         self._seen = self._tried = self._files()
         self._recent: deque[str] = deque(maxlen=RECENT)
         self._stopping = threading.Event()
+        self.loading = False
         self._use(self._load())
 
     def run(self) -> None:
@@ -51,7 +52,7 @@ class Models:
         before, self._seen = self._seen, self._files()
         if self._seen != before or self._seen == self._tried:
             return
-        self._tried = self._seen
+        self._tried, self.loading = self._seen, True
         try:
             model = self._load()
             if not self._settings.force_model:
@@ -62,6 +63,7 @@ class Models:
             metrics.RELOADS.labels("refused").inc()
         else:
             metrics.RELOADS.labels("loaded").inc()
+        self.loading = False
 
     def _load(self) -> Classifier:
         model = self._settings.load_model()

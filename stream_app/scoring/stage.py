@@ -25,7 +25,8 @@ from stream_app.scoring.transaction import TransactionalProducer
 
 # Seconds between commits. Each costs a round of tallies, so they are rarer while reviews flow.
 COMMIT_WHEN_IDLE, COMMIT_WHEN_BUSY = 0.25, 1.0
-BACKLOG = 2000  # messages in one fetch
+# Messages in one fetch. Small batches leave room for a second model while it is being loaded.
+MAX_BATCH, SMALL_BATCH, BACKLOG = 5000, 500, 2000
 log = logging.getLogger(__name__)
 
 
@@ -52,8 +53,9 @@ class Stage:
         while not self._stopping:
             if not self._aborted:
                 self._health.progressed()
-            messages = self._consumer.fetch()
-            self.behind = len(messages) >= BACKLOG
+            most = SMALL_BATCH if self._models.loading else MAX_BATCH
+            messages = self._consumer.fetch(most)
+            self.behind = len(messages) >= min(most, BACKLOG)
             if messages:
                 with metrics.BATCH_TIME.time():
                     batch = self._consumer.as_batch(messages)

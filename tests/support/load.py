@@ -22,7 +22,7 @@ def worker_after(patch):
 
 # Small, slow batches, so that a fault finds work in hand however fast the machine is.
 SLOW = worker_after("""
-import stream_app.scoring.consumer as consumer; consumer.MAX_BATCH = 50
+import stream_app.scoring.stage as stage; stage.MAX_BATCH = 50
 Classifier.score = lambda *args, **options: time.sleep(0.05) or score(*args, **options)
 """)
 
