@@ -11,6 +11,7 @@ from fervor.bundle import Bundle, Extractor, LastLayer, Model
 from fervor.compiling import compile_tables
 from fervor.kernel.alphabet import build_alphabet
 from fervor.kernel.dense import integer_layer
+from fervor.kernel.jit import entry
 from fervor.kernel.languages import MOST_LANGUAGES
 from fervor.kernel.network import (
     ATTENTION_LIMIT,
@@ -38,7 +39,7 @@ __all__ = [
     "ATTENTION_LIMIT", "CAPITALISED", "CASES", "CHANNELS", "COUNTED", "COUNTS", "HIDDEN",
     "MOST_LANGUAGES", "NUMBER", "PAUSE", "POOLED_UNIT", "STOP", "THEME_CHANNELS", "THEME_HIDDEN",
     "UNKNOWN", "UPPERCASE", "WIDTH", "WORD", "DenseFeatures", "blank_layer", "build_alphabet",
-    "dense_features", "integer_layer", "log_length", "pair_columns", "place",
+    "dense_features", "entry", "integer_layer", "log_length", "pair_columns", "place",
     "scan", "sentence_end",
 ]  # fmt: skip
 

@@ -32,7 +32,7 @@ class _Cache(FunctionCache):
 
 
 def entry(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile a function that Python calls."""
+    """Compile a function that Python calls. Plain `numba.njit` cannot link a `step`."""
     compiled = numba.njit(pipeline_class=OuterCompiler, **_OPTIONS, **options)(function)
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile in each process

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from fervor.features import CASES, UNKNOWN, log_length, place, sentence_end
+from fervor.features import CASES, UNKNOWN, entry, log_length, place, sentence_end
 from fervor.vocabulary import Tokens
 
 TOKENS, SENTENCES, TEXTS, WORDS = 8192, 768, 176, 3072
@@ -37,7 +36,7 @@ def batches(
         order = order[np.count_nonzero(rows >= 0) :]
 
 
-@numba.njit
+@entry
 def _pack(
     ids: np.ndarray, shapes: np.ndarray, offsets: np.ndarray, order: np.ndarray, edge: int
 ) -> tuple[np.ndarray, ...]:
@@ -67,7 +66,7 @@ def _pack(
     return packed, cases, sentence_of, text_of, places, lengths, rows
 
 
-@numba.njit
+@entry
 def _distinct(ids: np.ndarray, edge: int) -> tuple[np.ndarray, np.ndarray]:
     """The distinct ids, and each id's place among them. Any past WORDS read as unknown."""
     words, seen = np.full(WORDS, edge, np.int32), np.full(edge + 1, -1, np.int32)
