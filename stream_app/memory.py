@@ -3,17 +3,13 @@
 import contextlib
 import ctypes
 import gc
-import mmap
-import re
 import time
-from pathlib import Path
 
 import numpy as np
 
 from fervor.memory import release_freed_memory
 
 M_ARENA_MAX = -8  # of glibc's mallopt
-_LIBRARY_CODE = re.compile(rb"^(\w+)-(\w+) r-xp .*\.so[.\d]*$", re.MULTILINE)
 
 
 def use_one_heap() -> None:
@@ -22,18 +18,6 @@ def use_one_heap() -> None:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     # numpy asks for huge pages under each large array, and the heap keeps them after it is freed.
     np._core.multiarray._set_madvise_hugepage(False)  # type: ignore[attr-defined]
-
-
-def release_startup_code() -> None:
-    """Unmaps the libraries' machine code, so that only what runs again comes back.
-
-    Starting touches tens of megabytes of it, mostly LLVM's, that a running worker never does.
-    """
-    with contextlib.suppress(OSError):  # any system but Linux
-        for bounds in _LIBRARY_CODE.findall(Path("/proc/self/maps").read_bytes()):
-            start, end = (int(address, 16) for address in bounds)
-            pages = ctypes.c_void_p(start), ctypes.c_size_t(end - start)
-            ctypes.CDLL(None).madvise(*pages, mmap.MADV_DONTNEED)
 
 
 def release_memory_regularly() -> None:

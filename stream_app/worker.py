@@ -34,7 +34,6 @@ class Worker(faust_adapter.Worker):
             self._check_web_address()
             with restart_after_compiling():
                 self._stage = self.app.prepare()
-            memory.release_startup_code()
             threading.Thread(target=memory.release_memory_regularly, daemon=True).start()
             self.run(self._begin_stopping, self._fail)
         except Exception as error:
@@ -82,7 +81,7 @@ class Compiling(event.Listener):
 
     def on_start(self, compilation: event.Event) -> None:
         if not self.began:
-            log.info("Compiling the kernels, which takes a minute, once on each machine")
+            log.info("Compiling the kernels, which is done once on each machine")
         self.began = True
 
     def on_end(self, compilation: event.Event) -> None:
