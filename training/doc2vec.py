@@ -36,12 +36,15 @@ def sample_documents(tokens: Tokens, seed: int, max_tokens: int) -> list[np.ndar
     return [ids[ids != 0] for ids in texts if ids.any()]
 
 
+def as_words(documents: list[np.ndarray]) -> list[list[str]]:
+    """gensim's words are the ids, as strings. Each is made once, to save memory."""
+    names = np.arange(np.concatenate(documents).max() + 1).astype(str).astype(object)
+    return [names[ids].tolist() for ids in documents]
+
+
 def fit(documents: list[np.ndarray], seed: int) -> gensim.Doc2Vec:
-    """gensim's words are the ids, as strings. A second worker would make the result random."""
-    names = np.arange(max(ids.max() for ids in documents) + 1).astype(str).astype(object)
-    tagged = [
-        gensim.TaggedDocument(names[ids].tolist(), [row]) for row, ids in enumerate(documents)
-    ]
+    """A second worker would make the result random."""
+    tagged = [gensim.TaggedDocument(words, [row]) for row, words in enumerate(as_words(documents))]
     return gensim.Doc2Vec(
         tagged, dm=0, vector_size=DOC2VEC_SIZE, epochs=EPOCHS, min_count=2, workers=1, seed=seed
     )

@@ -43,11 +43,6 @@ def rated(corpus: Corpus, teacher: Teacher) -> Dataset:
     return Dataset(corpus, cuts(corpus), np.tile(usual, (len(corpus.names), 1)))
 
 
-def taught(english: Corpus, teacher: Teacher) -> Dataset:
-    targets = TEACHERS_SHARE * teacher.probabilities(english) + (1 - TEACHERS_SHARE) * cuts(english)
-    return Dataset(english, targets, teacher.source_bias)
-
-
 def translated(code: str, english: Corpus, teacher: Teacher) -> Dataset:
     texts = Translator().translate(english.texts, code)
     faithful = np.array(list(map(is_faithful, texts)))
@@ -56,7 +51,8 @@ def translated(code: str, english: Corpus, teacher: Teacher) -> Dataset:
 
 def _carried_over(english: Corpus, texts: list[str], teacher: Teacher) -> Dataset:
     """`texts` are the English reviews in another language."""
-    return taught(english, teacher)._replace(corpus=replace(english, texts=texts))
+    targets = TEACHERS_SHARE * teacher.probabilities(english) + (1 - TEACHERS_SHARE) * cuts(english)
+    return Dataset(replace(english, texts=texts), targets, teacher.source_bias)
 
 
 def paraphrased(

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from training.bundled import datasets
 from training.bundled.language import Language
 from training.corpus import Corpus
+from training.doc2vec import as_words
 from training.network.distilling import TEACHER, cuts, learn
 from training.network.fitting import Fitted, Plan, predict, untrained
 from training.network.pretrained import word_embeddings
@@ -26,10 +27,8 @@ _READ_BY_WORD2VEC = 350_000  # reviews
 def embeddings(language: Language, corpus: Corpus) -> np.ndarray:
     """What each word means to MiniLM, beside how reviewers use it."""
     tokens = language.vocabulary.encode(corpus.sample(_READ_BY_WORD2VEC, seed=0).texts)
-    names = np.arange(len(language.vocabulary)).astype(str).astype(object)
-    texts = [each.tolist() for each in np.split(names[tokens.ids], tokens.offsets[1:-1])]
     found = Word2Vec(
-        texts,
+        as_words(np.split(tokens.ids, tokens.offsets[1:-1])),
         vector_size=_SIZE,
         window=3,
         sample=1e-4,
@@ -38,7 +37,7 @@ def embeddings(language: Language, corpus: Corpus) -> np.ndarray:
         epochs=2,
         alpha=0.06,
     ).wv
-    usage = np.zeros((len(names), _SIZE), np.float32)
+    usage = np.zeros((len(language.vocabulary), _SIZE), np.float32)
     usage[np.array(found.index_to_key, int)] = normalize(found.vectors - found.vectors.mean(axis=0))
     meaning = word_embeddings(language.vocabulary.words, _SIZE)
     return np.hstack([meaning / meaning.std(), usage / usage.std()])

@@ -21,7 +21,6 @@ from training.network.synthetic import Patterns
 from training.network.transfer import Student, Task, Teacher, answers, transfer
 from training.opinions import with_opinions
 from training.recipes import default, holding_out
-from training.tagging import tag_words
 from training.themes.distilling import train_heads
 from training.themes.written import written_reviews
 
@@ -60,7 +59,7 @@ def build(data: Path, stage: Stages) -> Bundle:
         language = languages[code] = stage(f"words-{code}", Language.of, code, texts, *known)
         more += stage(f"made-up-{code}", _made_up, language, train[ENGLISH], teacher)
         drafts[code] = stage(f"draft-{code}", _draft, language, own, more, teacher)
-        tasks.append(_task(language, own, drafts[code], more, teacher))
+        tasks.append(stage(f"task-{code}", _task, language, own, drafts[code], more, teacher))
     for code, network in zip(OTHERS, _other_networks(tasks, teacher, stage), strict=True):
         drafts[code] = drafts[code].with_network(*network)
     heads = stage("themes", train_heads, languages, data, _rng(""))
@@ -102,24 +101,19 @@ def _translations(corpus: Corpus, teacher: Teacher, stage: Stages) -> dict[str, 
     return found
 
 
-def _english_draft(language: Language, corpus: Corpus) -> default.Draft:
-    vocabulary = language.vocabulary
-    terms = tag_words(vocabulary.words, vocabulary.encode(corpus.texts), seed=SEED)
-    return default.draft(vocabulary, terms, corpus, seed=SEED)
-
-
 def _english(corpus: Corpus, teacher: Teacher, stage: Stages) -> tuple[Language, default.Draft]:
     """It has more words than the teacher: those that the themes' examples need."""
-    words, rng = teacher.extractor.vocabulary.words, _rng(ENGLISH)
+    words = teacher.extractor.vocabulary.words
     known = stage("readings", readings, words)
     language = stage("words-en", Language.of, ENGLISH, corpus.texts, words, known)
-    draft = stage("draft-en", _english_draft, language, corpus)
+    draft = stage("draft-en", default.tagged_draft, language.vocabulary, corpus, SEED)
     pretrained = stage("embeddings-en", english.embeddings, language, corpus)
     members = [
         stage(f"member-{at}", english.member, language, corpus, pretrained, width, _rng(f"en{at}"))
         for at, width in enumerate(english.WIDTHS)
     ]
-    hard = _hard_kinds(language, corpus, draft, ENGLISH_HARD, rng)
+    hard = stage("hard-en", _hard_kinds, language, corpus, draft, ENGLISH_HARD, _rng(ENGLISH))
+    rng = _rng("student")
     [network] = stage("network-en", english.student, language, corpus, hard, members, teacher, rng)
     return language, draft.with_network(*network)
 

@@ -46,12 +46,19 @@ def train(corpus: Corpus, *, seed: int, spacy_pipeline: str | None, network: boo
     corpus, held_out = holding_out.split(corpus, seed)
     with step("Finding the words"):
         vocabulary = build_vocabulary(corpus.texts)
-    tokens = vocabulary.encode(corpus.texts)
-    terms = tag_words(vocabulary.words, tokens, pipeline=spacy_pipeline, seed=seed)
-    model = draft(vocabulary, terms, corpus, seed=seed)
+    model = tagged_draft(vocabulary, corpus, seed, spacy_pipeline)
     if network:
         model = model.with_network(*train_network(vocabulary, corpus, np.random.default_rng(seed)))
     return with_opinions(finish([model], [held_out], seed)[0], corpus)
+
+
+def tagged_draft(
+    vocabulary: Vocabulary, corpus: Corpus, seed: int, spacy_pipeline: str | None = None
+) -> Draft:
+    """With the lexicons' adjectives and adverbs found by spaCy."""
+    tokens = vocabulary.encode(corpus.texts)
+    terms = tag_words(vocabulary.words, tokens, pipeline=spacy_pipeline, seed=seed)
+    return draft(vocabulary, terms, corpus, seed=seed)
 
 
 def draft(
