@@ -11,18 +11,22 @@ from onnx import numpy_helper, parser
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _PIECES_AT_ONCE = 512
 _LARGEST_WEIGHT = 63  # with 127, AVX2's sums of two products overflow
 
 
 class Encoder:
-    """Texts are cut to `longest` word pieces."""
+    """Texts are cut to `longest` word pieces. `tuned` weights replace the pretrained ones."""
 
-    def __init__(self, name: str = MULTILINGUAL, longest: int = 128) -> None:
-        config = json.loads(Path(hf_hub_download(name, "config.json")).read_text())
+    def __init__(
+        self, name: str = MULTILINGUAL, longest: int = 128, tuned: dict | None = None
+    ) -> None:
+        config = self.config = json.loads(Path(hf_hub_download(name, "config.json")).read_text())
         weights = load_file(hf_hub_download(name, "model.safetensors"))
         self.weights = {key.removeprefix("bert."): value for key, value in weights.items()}
+        self.weights |= tuned or {}
         self.size, self._longest = config["hidden_size"], longest
         self._tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json")).compile()
         options = onnxruntime.SessionOptions()
@@ -38,18 +42,25 @@ class Encoder:
 
     def states(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows of `texts`, and their [row, piece, size] states. Equal lengths need no padding."""
-        pieces = [self._tokenizer.encode(text, padding=None).ids for text in texts]
-        pieces = [[*ids[:-1][: self._longest - 1], ids[-1]] for ids in pieces]
+        pieces = self.pieces(texts)
         lengths = np.array([len(ids) for ids in pieces])
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length)
+            for rows in np.array_split(alike, -(len(alike) * length // -_PIECES_AT_ONCE)):
+                embedded = self.embedded(np.array([pieces[row] for row in rows]))
+                yield rows, self._session.run(None, {"embedded": embedded})[0]
+
+    def pieces(self, texts: Sequence[str]) -> list[list[int]]:
+        each = (self._tokenizer.encode(text, padding=None, truncation=None).ids for text in texts)
+        return [[*ids[:-1][: self._longest - 1], ids[-1]] for ids in each]
+
+    def embedded(self, pieces: np.ndarray) -> np.ndarray:
+        """[row, piece, size]: the input of the first layer."""
         words, positions, kinds = (
             self.weights[f"embeddings.{table}_embeddings.weight"]
             for table in ("word", "position", "token_type")
         )
-        for length in np.unique(lengths):
-            alike = np.flatnonzero(lengths == length)
-            for rows in np.array_split(alike, -(len(alike) * length // -_PIECES_AT_ONCE)):
-                embedded = words[[pieces[row] for row in rows]] + positions[:length] + kinds[0]
-                yield rows, self._session.run(None, {"embedded": embedded})[0]
+        return words[pieces] + positions[: pieces.shape[1]] + kinds[0]
 
 
 def _graph(config: dict, weights: dict[str, np.ndarray]) -> bytes:

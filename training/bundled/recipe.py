@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from fervor.bundle import Bundle, Model
+from fervor.bundle import Bundle, Model, ThemeHead
 from training.bundled import datasets, english
 from training.bundled.datasets import Dataset
 from training.bundled.language import ENGLISH, Language, readings
@@ -21,7 +22,9 @@ from training.network.synthetic import Patterns
 from training.network.transfer import Student, Task, Teacher, answers, transfer
 from training.opinions import with_opinions
 from training.recipes import default, holding_out
+from training.themes import transformer, written
 from training.themes.distilling import train_heads
+from training.themes.training_set import TrainingSet
 from training.themes.written import written_reviews
 
 OTHERS = ("de", "es", "fr", "it")
@@ -29,7 +32,7 @@ SEED = 0
 TRANSLATED = ["de", "fr"] * 7  # a thousand reviews each
 # For each language but English:
 HELD_OUT, PARAPHRASED, SYNTHETIC, HARD, PAIRS = 0.06, 100_000, 6000, 4000, 100_000
-ENGLISH_HARD = 30_000
+ENGLISH_HARD, WRITTEN_HARD_REPEATS = 30_000, 4
 OTHERS_PLAN = Plan(3, word_dropout=0.05, rate=0.0015, embedding_rate=0.15, trusted_count=3000)
 # The other languages' network is a student of these, as one alone is noisier than their mean.
 ENSEMBLE = [
@@ -62,7 +65,7 @@ def build(data: Path, stage: Stages) -> Bundle:
         tasks.append(stage(f"task-{code}", _task, language, own, drafts[code], more, teacher))
     for code, network in zip(OTHERS, _other_networks(tasks, teacher, stage), strict=True):
         drafts[code] = drafts[code].with_network(*network)
-    heads = stage("themes", train_heads, languages, data, _rng(""))
+    heads = _theme_heads(languages, data, stage)
 
     models: dict[str, Model] = {}
     for codes in [ENGLISH], OTHERS:
@@ -113,6 +116,7 @@ def _english(corpus: Corpus, teacher: Teacher, stage: Stages) -> tuple[Language,
         for at, width in enumerate(english.WIDTHS)
     ]
     hard = stage("hard-en", _hard_kinds, language, corpus, draft, ENGLISH_HARD, _rng(ENGLISH))
+    hard += [written_reviews(written.HARD)[0]] * WRITTEN_HARD_REPEATS
     rng = _rng("student")
     [network] = stage("network-en", english.student, language, corpus, hard, members, teacher, rng)
     return language, draft.with_network(*network)
@@ -170,6 +174,13 @@ def _other_networks(tasks: list[Task], teacher: Teacher, stage: Stages) -> list[
     each = zip(tasks, *said, strict=True)
     tasks = [datasets.settled(task, np.mean(own, axis=0), share=0.5) for task, *own in each]
     return stage("network-others", transfer, teacher, tasks, OTHERS_PLAN, _rng(""))
+
+
+def _theme_heads(languages: dict[str, Language], data: Path, stage: Stages) -> dict[str, ThemeHead]:
+    reviews, rng = stage("theme-labels", TrainingSet, data, _rng("labels")), _rng("transformer")
+    tuned = stage("transformer", transformer.fine_tune, *reviews.english(rng), rng)
+    ask = partial(transformer.predict, tuned)
+    return stage("themes", train_heads, languages, reviews, ask, _rng(""))
 
 
 def _rng(name: str) -> np.random.Generator:

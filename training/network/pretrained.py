@@ -6,14 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.decomposition import PCA
 
-from training.encoder import Encoder
-
-_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+from training.encoder import ENGLISH, Encoder
 
 
 def word_embeddings(words: Sequence[str], size: int) -> np.ndarray:
     """The main components of a sentence encoder's reading of each word alone."""
-    readings = Encoder(_ENCODER).readings(list(map(in_words, words)))
+    readings = Encoder(ENGLISH).readings(list(map(in_words, words)))
     return PCA(min(size, len(words)), random_state=0).fit_transform(readings)
 
 

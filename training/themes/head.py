@@ -20,7 +20,7 @@ from training.progress import track
 RATE, ROW_RATE = 0.005, 0.15
 TRUSTED_COUNT = 100  # a word seen far fewer times stays near what its features say
 _SUM_SCALE = 0.3  # brings a text's summed rows to the size of its peaks
-_PRIORS = [-2.0] * len(THEMES) + [-4.0] * len(URGENT_KINDS)
+PRIORS = [-2.0] * len(THEMES) + [-4.0] * len(URGENT_KINDS)
 
 Epoch = tuple[Tokens, np.ndarray]  # texts, and [text, tag] probabilities or NaN
 
@@ -112,11 +112,11 @@ def _initial_weights(plan: Plan, features: int, rng: np.random.Generator) -> Wei
         "filters": random(features, plan.channels, 0.5),
         "sentence": random(plan.channels, plan.hidden),
         "sentence_bias": jnp.zeros(plan.hidden),
-        "of_sentence": random(plan.hidden, len(_PRIORS), 0.3),
+        "of_sentence": random(plan.hidden, len(PRIORS), 0.3),
         "text": random(2 * plan.channels, plan.hidden),
         "text_bias": jnp.zeros(plan.hidden),
-        "of_text": random(plan.hidden, len(_PRIORS), 0.3),
-        "bias": jnp.array(_PRIORS),
+        "of_text": random(plan.hidden, len(PRIORS), 0.3),
+        "bias": jnp.array(PRIORS),
     }
 
 

@@ -1,7 +1,8 @@
 """Model-made labels of public reviews, kept by corpus and line, as the texts are not ours.
 
 In `labels.txt`, a heading names a corpus and how its reviews were drawn. `17:sw?` under it says
-that line 17, from 0, is about service, and that waiting is a toss-up.
+that line 17, from 0, is about service, and that waiting is a toss-up. `17.2:-` says that its
+sentence 2, from 0, has no tag.
 """
 
 import gzip
@@ -18,6 +19,8 @@ FILE = Path(__file__).with_suffix(".txt")
 CODES = "sqdwbpoacSAFL"  # in the order of `fervor.labels.TAGS`
 TOSS_UP = 0.5
 HELD_OUT = "held-out"  # the stratum that is never trained on
+SENTENCES = "sentences"  # the stratum of single sentences
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+")
 
 
 class Labelled(NamedTuple):
@@ -34,8 +37,15 @@ def labelled_reviews(data: Path) -> Iterator[Labelled]:
     for heading, entries in groups:
         name, stratum = heading.split()
         corpus = data / f"{name}.jsonl.gz"
-        for line, codes in (entry.split(":") for entry in entries.split()):
-            yield Labelled(read(corpus)[int(line)]["text"], targets(codes), corpus, stratum)
+        for line, sentence, codes in re.findall(r"(\d+)\.?(\d*):(\S+)", entries):
+            text = read(corpus)[int(line)]["text"]
+            text = sentences(text)[int(sentence)] if sentence else text
+            yield Labelled(text, targets(codes), corpus, stratum)
+
+
+def sentences(text: str) -> list[str]:
+    """The labels are stored by these, so a change here needs new labels."""
+    return _BETWEEN_SENTENCES.split(text.strip())
 
 
 def targets(codes: str) -> np.ndarray:

@@ -12,6 +12,7 @@ from tests.support import needs
 from tests.support.models import WORDS, random_bundle, random_texts
 from training.corpus import Corpus
 from training.themes import labels, training_set
+from training.themes.targeted import Targeted
 from training.themes.training_set import TrainingSet
 
 GERMAN = WORDS.replace("kettle", "kocher")
@@ -24,7 +25,7 @@ def data(tmp_path, monkeypatch):
     corpora = {
         "train/shop": [*random_texts(600, 1, 12), HELD_OUT],
         "train/imdb": ["the film"] * 3,
-        "train/hotel": ["a copy follows.", HELD_OUT],
+        "train/hotel": ["a copy follows.", HELD_OUT, "It was fine. The lift was dirty!"],
         "other-languages/de_shop": random_texts(600, 2, 12, GERMAN),
     }
     for name, texts in corpora.items():
@@ -38,6 +39,7 @@ def data(tmp_path, monkeypatch):
         "train/shop random": [f"{at}:{'p' if 'kettle' in text else '-'}" for at, text in english],
         "train/shop held-out": ["600:p"],
         "train/hotel random": ["0:c", "1:p"],
+        "train/hotel sentences": ["2.1:c"],
         "other-languages/de_shop random": [f"{at}:-" for at, t in german if "kocher" not in t],
     }
     file = tmp_path / "labels.txt"
@@ -49,9 +51,15 @@ def data(tmp_path, monkeypatch):
 @pytest.mark.parametrize("without", [[], ["hotel"]])
 def test_held_out_reviews_their_copies_and_corpora_left_out_are_not_learned(data, without):
     reviews = TrainingSet(data, np.random.default_rng(0), without)
-    for texts in (reviews.labelled["en"].texts, reviews.unlabelled["en"]):
+    for texts in (reviews.labelled["en"].texts, reviews.unlabelled["en"], reviews.passages):
         assert HELD_OUT not in texts
         assert ("a copy follows." in texts) == (not without)
+
+
+def test_a_sentences_label_is_of_that_sentence_alone(data):
+    [found] = (each for each in labels.labelled_reviews(data) if each.stratum == labels.SENTENCES)
+    assert found.text == "The lift was dirty!"
+    assert found.targets.tolist() == labels.targets("c").tolist()
 
 
 @pytest.mark.slow
@@ -65,6 +73,8 @@ def test_a_label_in_english_teaches_another_language(data, monkeypatch):
         monkeypatch.setattr(training_set, count, 20)
     two = Corpus.of(["it was lovely", "it was"], [5, 3]), np.zeros((2, len(labels.CODES)))
     monkeypatch.setattr(training_set, "written_reviews", lambda language: two)
+    by_sentence = [Targeted(two[0].texts, two[1])]
+    monkeypatch.setattr(training_set, "reviews_by_sentence", lambda: by_sentence)
     for size in ("_MEANING", "_CONTEXT", "_USAGE"):
         monkeypatch.setattr(words, size, 12)
     rng, models = (
@@ -85,7 +95,11 @@ def test_a_label_in_english_teaches_another_language(data, monkeypatch):
         )
 
     languages = {code: language(model.extractor.vocabulary) for code, model in models.items()}
-    heads = distilling.train_heads(languages, data, rng)
+
+    def transformer(texts):
+        return np.array([labels.targets("p" if "kettle" in text else "-") for text in texts])
+
+    heads = distilling.train_heads(languages, TrainingSet(data, rng), transformer, rng)
     german = Classifier(replace(models["de"], themes=heads["de"]))
     price = german.score(["it was the lovely kocher", "it was very lovely"]).probability("price")
     assert price[0] > 0.5 > price[1]
