@@ -52,12 +52,7 @@ def model():
     return Classifier.load()
 
 
-READ_AS_PRAISE = pytest.mark.xfail(strict=True, reason="sarcasm with no angry word")
-
-
-@pytest.mark.parametrize(
-    "kind", [pytest.param(k, marks=READ_AS_PRAISE) if k == "sarcasm" else k for k in HARD]
-)
+@pytest.mark.parametrize("kind", HARD)
 def test_each_hard_kind_holds_but_for_one_text_at_most(model, kind):
     texts, right = HARD[kind]["texts"], HARD[kind]["right"]
     labels = model.score(texts).labels
