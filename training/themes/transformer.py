@@ -64,7 +64,7 @@ def _batches(
     Longer texts are left out, as their tags may rest on what would be cut off.
     """
     groups = np.searchsorted(LENGTHS, list(map(len, pieces)))
-    batches = []
+    batches: list[tuple[np.ndarray, np.ndarray]] = []
     for group, length in enumerate(LENGTHS):
         alike, size = rng.permutation(np.flatnonzero(groups == group)), _PIECES_AT_ONCE // length
         for rows in alike[len(alike) % size :].reshape(-1, size):
