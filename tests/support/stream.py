@@ -17,7 +17,7 @@ from stream_app.kafka.cluster import Cluster
 from stream_app.kafka.feed import publish
 from stream_app.kafka.progress import Progress
 from stream_app.kafka.reader import Reader
-from stream_app.kafka.topics import all_topics
+from stream_app.kafka.topics import all_topics, written_topics
 from stream_app.settings import FIELDS, Settings
 from tests.support import needs
 
@@ -114,6 +114,16 @@ class Stream:
         with closing(Progress(self.cluster)) as progress:
             ends = progress.ends()
             wait_until(lambda: progress.reached(ends) or self._fail_if_crashed())
+
+    def has_open_transaction(self):
+        """Readers wait behind one, and that of a killed worker ends only when it times out."""
+
+        def spans(level):
+            topics, options = written_topics(self.settings), {"isolation.level": level}
+            with Reader(self.cluster, *topics, options=options) as reader:
+                return reader.spans()
+
+        return spans("read_committed") != spans("read_uncommitted")
 
     def _fail_if_crashed(self):
         assert all(worker.process.poll() != 1 for worker in self.workers), "a worker has failed"

@@ -25,6 +25,7 @@ def test_a_frozen_and_a_killed_worker_repeat_no_alert_and_no_tally(kafka_stream)
     wait_until(lambda: first.metric("fervor_commit_failures_total"))
     second.kill()
     assert not stream.is_done()
+    wait_until(lambda: stream.is_done() and not stream.has_open_transaction())
     assert load.repeats() == 0
     tallies = stream.messages(tallies_topic(stream.settings))
     assert sum(len(tally.decode(message.value()).rows) for message in tallies) == load.count
