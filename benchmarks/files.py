@@ -1,4 +1,4 @@
-"""`fervor score` on a million rows, beside pandas and fastText in a script. Both start cold."""
+"""`fervor score` on large files, beside pandas and fastText in a script. Both start cold."""
 
 import csv
 import itertools
@@ -13,11 +13,12 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
-from benchmarks.peer import LENGTHS, Line, fasttext_model, reviews, stars
+from benchmarks.peer import Line, fasttext_model, reviews, stars
 
 FERVOR = [sys.executable, "-m", "fervor_cli"]
 PEER = [sys.executable, "-m", "benchmarks.files_peer"]
 FORMATS = ("csv", "jsonl", "parquet")
+ROWS = {"short": 1_000_000, "medium": 500_000, "long": 200_000}
 FIELDS = ("id", "brand", "time", "rating", "text")
 # A process of its own, as a child's peak memory counts that of the parent that started it.
 TIMER = """
@@ -36,7 +37,7 @@ class Cost(NamedTuple):
 
 
 def run(quick: bool) -> list[Line]:
-    rows = 100_000 if quick else 1_000_000
+    counts = {length: rows // (10 if quick else 1) for length, rows in ROWS.items()}
     model = str(fasttext_model())
     measure([*FERVOR, "score", "--text", "Compile the kernel first."])
     lines = [
@@ -48,14 +49,14 @@ def run(quick: bool) -> list[Line]:
     with tempfile.TemporaryDirectory() as folder:
         first = measure(["env", f"NUMBA_CACHE_DIR={folder}", *FERVOR, "score", "--text", "Bad"])
         lines.append(Line("fervor score --text, which first compiles", "CPU s", first.cpu))
-        for form, length in itertools.product(FORMATS, LENGTHS):
+        for form, (length, rows) in itertools.product(FORMATS, counts.items()):
             path = Path(folder, f"reviews.{form}")
             write_file(path, length, rows)
             ours, peer = _score(path), measure([*PEER, model, str(path)])
             name = f"fervor score, {form}, {length}"
             lines.append(Line(name, "rows/CPU s", rows / ours.cpu, rows / peer.cpu, "3x"))
             lines.append(Line(name, "rows/s", rows / ours.wall, rows / peer.wall, "3x"))
-        for form, count in itertools.product(FORMATS, (rows, 10 * rows)):
+        for form, count in itertools.product(FORMATS, (counts["short"], 10 * counts["short"])):
             path = Path(folder, f"reviews.{form}")
             write_file(path, "short", count)
             name = f"fervor score, {form}, {count:,} rows"
