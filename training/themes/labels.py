@@ -37,7 +37,8 @@ def labelled_reviews(data: Path) -> Iterator[Labelled]:
     for heading, entries in groups:
         name, stratum = heading.split()
         corpus = data / f"{name}.jsonl.gz"
-        for line, sentence, codes in re.findall(r"(\d+)\.?(\d*):(\S+)", entries):
+        for place, codes in (entry.split(":") for entry in entries.split()):
+            line, _, sentence = place.partition(".")
             text = read(corpus)[int(line)]["text"]
             text = sentences(text)[int(sentence)] if sentence else text
             yield Labelled(text, targets(codes), corpus, stratum)
